@@ -18,7 +18,7 @@ OUTPUTS = ("slides", "pdf", "notebooks")
 def build(arguments: argparse.Namespace) -> int:
     started = time.perf_counter()
     root = arguments.folder.resolve()
-    if arguments.clean or not cache_folder(root / "_build" / ".doctrees").exists():
+    if arguments.clean or not cache_folder(root / "_build").exists():
         processes.start_early()
 
     from chalkbook.project import open_book
@@ -30,7 +30,7 @@ def build(arguments: argparse.Namespace) -> int:
     if app.statuscode:
         print("The build failed, as it does on any warning or error: see above.", file=sys.stderr)
     else:
-        print(f"Built in {time.perf_counter() - started:.1f} s: {app.outdir / 'index.html'}")
+        print(f"Built in {time.perf_counter() - started:.1f} s: {root / '_build/html/index.html'}")
     return app.statuscode
 
 

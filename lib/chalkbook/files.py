@@ -15,7 +15,8 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from chalkbook.storage import cache_folder, digest, write_whole
+from chalkbook.storage import digest, write_whole
+from chalkbook.workspace import folders
 
 FOLDER = "_files"
 STYLESHEET = '<link rel="stylesheet" href="{}">\n'
@@ -46,7 +47,7 @@ def link(env: BuildEnvironment, *paths: str, script: str = SCRIPT) -> None:
 def publish(env: BuildEnvironment, data: bytes, suffix: str) -> str:
     """Add a file, named by its content, to the page being read. Returns its path in the site."""
     name = digest(data) + suffix
-    if not (kept := cache_folder(env.doctreedir) / FOLDER / name).exists():
+    if not (kept := folders(env.app).draft / FOLDER / name).exists():
         write_whole(kept, data)
     require(env, FOLDER, name)
     return f"{FOLDER}/{name}"
@@ -110,7 +111,7 @@ def _add_tags(app: Sphinx, page: str, template: str, context: dict[str, Any], do
 
 
 def _published(app: Sphinx, names: set[str]) -> Files:
-    return {name: cache_folder(app.doctreedir) / FOLDER / name for name in names}
+    return {name: folders(app).draft / FOLDER / name for name in names}
 
 
 def setup(app: Sphinx) -> None:

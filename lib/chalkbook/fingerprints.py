@@ -19,8 +19,8 @@ Snapshot = dict[str, str | None]
 # What tools and editors leave lying about. A page that does read one is still followed, by use.
 LITTER = re.compile(
     r"_build|__pycache__|node_modules|\.(git|hg|svn|idea|vscode|tox|ipynb_checkpoints|DS_Store)"
-    r"|\.\w+_cache|\.coverage|Thumbs\.db|.*~|\..*\.sw[a-p]|\.?#.*|4913|.*\.(tmp|crswap)"
-    r"|.*___jb_\w+___|\.goutputstream-.*"
+    r"|\.chalkbook.*|\.\w+_cache|\.coverage|Thumbs\.db|.*~|\..*\.sw[a-p]|\.?#.*|4913"
+    r"|.*\.(tmp|crswap)|.*___jb_\w+___|\.goutputstream-.*"
 )
 # A file system's clock may tick this slowly, so a newer file can change again without a trace.
 CLOCK_TICK_NS = 2 * 10**9

@@ -21,8 +21,6 @@ from chalkbook.toc import require_readable
 from chalkbook.workspace import RESULTS
 from chalkbook.yaml_files import SettingsError, read_yaml
 
-DISPOSABLE = ["html", ".doctrees", ".chalkbook", "jupyter_execute", "problems"]
-
 
 def sphinx_settings(root: Path) -> dict[str, Any]:
     toc, config = root / "_toc.yml", root / "_config.yml"
@@ -57,28 +55,33 @@ def open_book(
 ) -> Iterator[Sphinx]:
     """The application, ready for any number of calls to `build`.
 
-    With `aside`, it works in that subfolder of _build and leaves the site alone, though it shares
-    the cells' results.
+    With `aside`, it works in that subfolder of the cache and leaves the site alone, though it
+    shares the cells' results.
     """
     distrust_bytecode()
     console.nocolor()
     settings = sphinx_settings(root) | overrides
     build = root / "_build"
     lock(build)
-    if aside:
-        shared = settings.get("nb_execution_cache_path") or cache_folder(build / ".doctrees")
-        settings["nb_execution_cache_path"] = str(shared)
-        build /= aside
+    results = root / (settings.get("nb_execution_cache_path") or cache_folder(build))
     if clean:
-        kept_elsewhere = root / (settings.get("nb_execution_cache_path") or build) / RESULTS
-        for folder in [kept_elsewhere, *(build / name for name in DISPOSABLE)]:
-            shutil.rmtree(folder, ignore_errors=True)
+        for folder in (cache_folder(build), results / RESULTS):
+            _discard(folder)
+    if aside:
+        settings["nb_execution_cache_path"] = str(results)
+        build = cache_folder(build) / aside
     with patch_docutils(None), docutils_namespace():
         app = Sphinx(
             root, None, build / "html", build / ".doctrees", "html", settings, None, errors
         )
         _show_progress()
         yield app
+
+
+def _discard(cache: Path) -> None:
+    if cache.is_symlink():  # the folder that it leads to may hold other things
+        cache.unlink()
+    shutil.rmtree(cache, ignore_errors=True)
 
 
 def _show_progress() -> None:

@@ -50,7 +50,7 @@ def _list_pages(app: Sphinx, config: Config) -> None:
         for entry in os.scandir(app.srcdir)
         if entry.name in (".git", "node_modules") or is_environment(entry.path)
     ]
-    config.exclude_patterns = [*config.exclude_patterns, *sorted(never)]
+    config.exclude_patterns = [*config.exclude_patterns, *sorted(never), "_build", ".chalkbook"]
     settings = Path(app.srcdir, "_config.yml")
     only_listed = read_yaml(settings).get("only_build_toc_files") if settings.exists() else None
     # A book that has toctrees of its own, as autosummary makes, has to silence this warning.

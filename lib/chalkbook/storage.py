@@ -29,24 +29,34 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 class Store:
-    """JSON values on disk, by key. The key must cover everything that the value depends on."""
+    """JSON values on disk, by key. The key must cover everything that the value depends on.
+
+    Each file starts with a hash of the rest, so one that was damaged counts as missing.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def get(self, key: Any) -> Any:
-        try:
-            return json.loads((self.folder / digest(key)).read_bytes())
-        except (FileNotFoundError, ValueError):
-            return None
+        return json.loads(self.get_bytes(key) or "null")
 
     def has(self, key: Any) -> bool:
-        return (self.folder / digest(key)).exists()
+        return self.get_bytes(key) is not None
 
     def put(self, key: Any, value: Any) -> None:
-        write_whole(self.folder / digest(key), json.dumps(value).encode())
+        self.put_bytes(key, json.dumps(value).encode())
+
+    def get_bytes(self, key: Any) -> bytes | None:
+        try:
+            check, _, data = (self.folder / digest(key)).read_bytes().partition(b"\n")
+        except FileNotFoundError:
+            return None
+        return data if check == digest(data).encode() else None
+
+    def put_bytes(self, key: Any, data: bytes) -> None:
+        write_whole(self.folder / digest(key), digest(data).encode() + b"\n" + data)
 
 
-def cache_folder(doctreedir: str | os.PathLike[str]) -> Path:
-    """The build's disposable cache, beside Sphinx's own."""
-    return Path(doctreedir).parent / ".chalkbook"
+def cache_folder(build: Path) -> Path:
+    """The one folder in which everything is ours, and may be deleted."""
+    return build / ".chalkbook"

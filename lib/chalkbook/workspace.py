@@ -1,5 +1,6 @@
 """What a build's features share: its cache, its view of the files, and its way to stop."""
 
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -18,12 +19,42 @@ class BuildStopped(SphinxError):
     category = "The build stopped"
 
 
+@dataclass(frozen=True)
+class Folders:
+    site: Path  # where the author asked for the site
+    build: Path  # usually _build
+
+    @property
+    def cache(self) -> Path:
+        return cache_folder(self.build)
+
+    @property
+    def draft(self) -> Path:
+        """Where Sphinx works. Its contents belong together, and are kept or discarded together."""
+        return self.cache / "draft"
+
+
+def work_in_private(app: Sphinx) -> None:
+    """Point Sphinx at a folder of our own, from which the site is copied once it is made."""
+    site, root = Path(app.outdir), Path(app.srcdir)
+    # sphinx-build would keep its working files in the site, with all that the pages leave out.
+    choices = [Path(app.doctreedir).parent, (root / "_build").resolve(), cache_folder(root)]
+    build = next((one for one in choices if not one.is_relative_to(site)), root / "_build")
+    vars(app)["chalkbook_folders"] = chosen = Folders(site, build)
+    app.outdir = type(app.outdir)(chosen.draft / "site")
+    app.doctreedir = type(app.doctreedir)(chosen.draft / "doctrees")
+
+
+def folders(app: Sphinx) -> Folders:
+    return vars(app)["chalkbook_folders"]
+
+
 def store(app: Sphinx, name: str) -> Store:
-    return Store(cache_folder(app.doctreedir) / name)
+    return Store(folders(app).cache / name)
 
 
 def results_folder(app: Sphinx) -> Path:
-    chosen = app.config.nb_execution_cache_path or cache_folder(app.doctreedir)
+    chosen = app.config.nb_execution_cache_path or folders(app).cache
     return Path(app.srcdir, chosen, RESULTS)
 
 
@@ -31,7 +62,7 @@ def results_folder(app: Sphinx) -> Path:
 def fingerprints(app: Sphinx) -> Fingerprints:
     # Made now, or the first build would see the folders above it appear as the pages ran.
     results_folder(app).mkdir(parents=True, exist_ok=True)
-    ours = [app.outdir, app.doctreedir, cache_folder(app.doctreedir), results_folder(app)]
+    ours = [folders(app).site, folders(app).cache, results_folder(app)]
     return Fingerprints(store(app, "state"), {str(path) for path in ours})
 
 

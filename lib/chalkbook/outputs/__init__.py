@@ -13,14 +13,19 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 
 from chalkbook.outputs import contents
-from chalkbook.storage import write_whole
-from chalkbook.workspace import store
+from chalkbook.storage import Store, write_whole
+from chalkbook.workspace import folders
 
 logger = logging.getLogger(__name__)
 
 
 def wants(app: Sphinx, output: str) -> bool:
     return output in app.config.chalkbook_outputs and app.builder.name == "html"
+
+
+def bodies(app: Sphinx) -> Store:
+    """The HTML of each page's body, as it was last written."""
+    return Store(folders(app).draft / "bodies")
 
 
 def add_to_site(app: Sphinx, files: dict[str, bytes]) -> None:
@@ -41,7 +46,7 @@ def _keep_and_link(
 ) -> None:
     if not app.config.chalkbook_outputs or app.builder.name != "html" or doctree is None:
         return
-    store(app, "bodies").put(page, context["body"])
+    bodies(app).put(page, context["body"])
     links = [(text, context["pathto"](path, True)) for text, path in _downloads(app, page)]
     if app.config.html_theme == "chalkbook":
         context["downloads"] = links

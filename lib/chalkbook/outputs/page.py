@@ -11,7 +11,7 @@ from sphinx.application import Sphinx
 
 from chalkbook.maths import engine
 from chalkbook.maths.titles import plain_text
-from chalkbook.workspace import store
+from chalkbook.outputs import bodies
 
 SITE_ONLY = """script, link, button, input, select, textarea, template, [hidden], a.headerlink,
     details.without, .toctree-wrapper, .cell details > summary, .exercise-mount, .live-cell"""
@@ -46,7 +46,7 @@ class Page:
         self.name = name
         self.address = app.builder.get_target_uri(name)
         self.formulas: list[str] = []
-        markup = self._set_aside(store(app, "bodies").get(name))
+        markup = self._set_aside(bodies(app).get(name))
         self.body = BeautifulSoup(markup, "html.parser")
         for tag in self.body.select(SITE_ONLY):
             tag.extract()

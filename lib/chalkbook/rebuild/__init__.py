@@ -1,7 +1,6 @@
 """Rebuild only what changed, yet always to the bytes of a clean build; fail on any warning."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 from myst_parser.mdit_to_docutils.sphinx_ import SphinxRenderer
@@ -12,6 +11,7 @@ from chalkbook.rebuild import facts
 from chalkbook.rebuild.builder import Builder
 from chalkbook.rebuild.folder import build_folder, lock, unlock
 from chalkbook.storage import digest
+from chalkbook.workspace import folders, work_in_private
 
 
 def _outdated(
@@ -44,20 +44,26 @@ def _equation_label(renderer: SphinxRenderer) -> str:
 
 def _finish(app: Sphinx, error: Exception | None) -> None:
     folder = build_folder(app)
+    if not error and not getattr(app.builder, "was_stopped", False):
+        folder.deliver()
     good = not error and not app._warncount
     app.statuscode = 0 if good else 1
+    app.builder.epilog = app.builder.epilog.replace(  # type: ignore[misc]
+        "%(outdir)s", str(folder.site).replace("%", "%%")
+    )
+    if good:
+        folder.mark_good()
     if error or not isinstance(app.builder, Builder):
         unlock(folder.build)
         return
     app.builder.note_outcome(good)
-    if good:
-        folder.mark_good()
     app.emit("chalkbook-site-ready")
     folder.save(environment_changed=bool(app.builder.written))
 
 
 def setup(app: Sphinx) -> None:
-    lock(Path(app.doctreedir).parent)
+    work_in_private(app)
+    lock(folders(app).build)
     SphinxRenderer._random_label = _equation_label  # type: ignore[assignment, method-assign]
     app.add_builder(Builder, override=True)
     app.add_event("chalkbook-site-ready")

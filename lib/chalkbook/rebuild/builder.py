@@ -58,6 +58,7 @@ def _showing_stock_builder(finisher: Any) -> Any:
 
 class Builder(RepeatableBuilder):
     is_whole = False
+    was_stopped = False
     written: list[str] = []
     finishers: list[Any] = []
 
@@ -79,6 +80,7 @@ class Builder(RepeatableBuilder):
         ]
         self.events.listeners["build-finished"] = self.finishers
         self.is_whole, self.written, self.images = method != "update", [], {}
+        self.was_stopped = False
         self.finish_tasks = SerialTasks()
         images = {name for _, name in self.env.images.values()}
         try:
@@ -89,6 +91,7 @@ class Builder(RepeatableBuilder):
                     self.is_whole = True
                     pages = self._read_changes()
         except BuildStopped:
+            self.was_stopped = True
             # Other extensions would take this for a finished site, and go on to add to it.
             ours = [one for one in self.finishers if one.handler.__module__ == __package__]
             self.events.listeners["build-finished"] = ours
@@ -178,7 +181,7 @@ class Builder(RepeatableBuilder):
     def copy_assets(self) -> None:
         super().copy_assets()
         self.state.checksums = {
-            Path(name).as_posix(): digest(Path(self.outdir, name).read_bytes())[:8]
+            name: digest(Path(self.outdir, name).read_bytes())[:8]
             for name in build_folder(self.app).site_files()
             if name.endswith((".css", ".js"))
         }

@@ -12,15 +12,17 @@ from filelock import FileLock, Timeout
 from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 
 from chalkbook.fingerprints import editable_code
-from chalkbook.storage import cache_folder, digest, write_whole
-from chalkbook.workspace import fingerprints
+from chalkbook.rebuild.delivery import Destination
+from chalkbook.storage import digest, write_whole
+from chalkbook.workspace import fingerprints, folders
 
 INCOMPLETE = "BUILD-INCOMPLETE.txt"
+EXECUTED = "jupyter_execute"
 
 
 @cache
 def _lock(build: Path) -> FileLock:
-    return FileLock(build / ".lock")
+    return FileLock(build / ".chalkbook.lock")
 
 
 def lock(build: Path) -> None:
@@ -36,28 +38,40 @@ def unlock(build: Path) -> None:
     _lock(build.resolve()).release(force=True)
 
 
+def names_in(folder: Path) -> set[str]:
+    """Every file under a folder, by its path there."""
+    return {
+        f"{inner}{os.sep}{name}".removeprefix(f"{folder}{os.sep}").replace(os.sep, "/")
+        for inner, _, names in os.walk(folder)
+        for name in names
+    }
+
+
 class BuildFolder:
     def __init__(self, app: Sphinx) -> None:
         self.app = app
-        self.site = Path(app.outdir)
-        self.build = Path(app.doctreedir).parent
+        self.build, self.site = folders(app).build, folders(app).site
+        self.draft = folders(app).draft
         self.environment = Path(app.doctreedir, ENV_PICKLE_FILENAME)
-        # Present only when the site and the environment beside it were finished together.
-        self.seal = cache_folder(app.doctreedir) / "seal"
+        # A hash of the draft, present only when the build that made it ended in order.
+        self.seal = folders(app).cache / "seal"
 
     def open(self) -> None:
         """Start from nothing, unless the last build ended in order and was set up as this one."""
-        config = self.app.config
+        app, config = self.app, self.app.config
         self.code = editable_code()
         self.toolchain = self._toolchain()
-        toc = fingerprints(self.app).of(str(self.app.srcdir / config.external_toc_path))
-        settings = json.dumps(config.overrides, sort_keys=True, default=str)
-        self.setup = digest([self.toolchain, toc, settings, str(self.app.srcdir)])
+        files = [app.srcdir / config.external_toc_path, app.confdir / "conf.py"]
+        given = [config.overrides, sorted(app.tags), app.srcdir, self.site]
+        settings = json.dumps(given, sort_keys=True, default=str)
+        self.setup = digest(
+            [self.toolchain, [fingerprints(app).of(str(f)) for f in files], settings]
+        )
         if not self.is_as_left():
             self.seal.unlink(missing_ok=True)
-            self.environment.unlink(missing_ok=True)
-            shutil.rmtree(self.build / "jupyter_execute", ignore_errors=True)
-            self.clear_site(keep=set())
+            shutil.rmtree(self.draft, ignore_errors=True)
+            Path(self.app.outdir).mkdir(parents=True, exist_ok=True)
+            write_whole(self.draft.parent / ".gitignore", b"*\n")
 
     def _toolchain(self) -> list[str]:
         files = fingerprints(self.app)
@@ -67,33 +81,33 @@ class BuildFolder:
         return self.toolchain == self._toolchain()
 
     def is_as_left(self) -> bool:
-        return self.seal.exists() and self.seal.read_text() == self._contents()
+        return self.seal.exists() and self.seal.read_bytes() == self._contents()
 
-    def _contents(self) -> str:
-        sizes = {name: (self.site / name).stat().st_size for name in self.site_files()}
-        return digest([self.setup, sizes, fingerprints(self.app).of(str(self.environment))])
+    def _contents(self) -> bytes:
+        files = fingerprints(self.app)
+        hashes = {name: files.of(f"{self.draft}/{name}") for name in names_in(self.draft)}
+        return digest([self.setup, hashes]).encode()
 
     def site_files(self) -> set[str]:
-        found = set()
-        for folder, subfolders, names in os.walk(self.site):
-            # Some people keep the published branch checked out here.
-            subfolders[:] = [name for name in subfolders if name != ".git"]
-            inside = f"{folder}{os.sep}".removeprefix(f"{self.site}{os.sep}")
-            found |= {inside + name for name in names if name != ".git"}
-        return found
+        return names_in(Path(self.app.outdir))
 
     def clear_site(self, keep: set[str]) -> None:
         for name in self.site_files() - keep:
-            (self.site / name).unlink()
-        for folder, _, _ in os.walk(self.site, topdown=False):
-            inside = Path(folder).relative_to(self.site).parts
-            if inside and ".git" not in inside and not any(Path(folder).iterdir()):
-                Path(folder).rmdir()
+            Path(self.app.outdir, name).unlink()
 
     def begin(self) -> None:
         lock(self.build)
         self.seal.unlink(missing_ok=True)
         write_whole(self.site / INCOMPLETE, b"The last build failed or was stopped: build again.\n")
+
+    def deliver(self) -> None:
+        """Copy out the site, and the executed notebooks, to where Jupyter Book would put them."""
+        files, kept = fingerprints(self.app), self.build / "replaced"
+        site = Destination(self.site, kept / self.site.name, files)
+        site.receive(Path(self.app.outdir), self.site_files(), site.holds_another_site())
+        notebooks = [name for name in names_in(self.draft / EXECUTED) if name.endswith(".ipynb")]
+        executed = Destination(self.build / EXECUTED, kept / EXECUTED, files)
+        executed.receive(self.draft / EXECUTED, notebooks, may_replace=True)
 
     def mark_good(self) -> None:
         (self.site / INCOMPLETE).unlink(missing_ok=True)
@@ -102,7 +116,7 @@ class BuildFolder:
         if environment_changed:
             vars(self.app.env).pop("master_doctree", None)
             write_whole(self.environment, pickle.dumps(self.app.env, pickle.HIGHEST_PROTOCOL))
-        write_whole(self.seal, self._contents().encode())
+        write_whole(self.seal, self._contents())
         fingerprints(self.app).save()
         unlock(self.build)
 

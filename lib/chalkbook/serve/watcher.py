@@ -46,7 +46,7 @@ class Watcher:
     def __init__(self, root: Path, server: IO[str]) -> None:
         self.root, self.server = root, server
         self.errors = io.StringIO()
-        self.files = Fingerprints(Store(cache_folder(root / "_build/.doctrees") / "state"), set())
+        self.files = Fingerprints(Store(cache_folder(root / "_build") / "state"), set())
         self.seen = self.files.tree(root)
 
     def tell(self, **news: Any) -> None:
