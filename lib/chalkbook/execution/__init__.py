@@ -61,12 +61,21 @@ def _forget(app: Sphinx, env: BuildEnvironment, page: str) -> None:
     read_glue_cache.cache_clear()
 
 
+def _reread(app: Sphinx, env: BuildEnvironment) -> None:
+    """Read again each page whose {eval} expressions were not those that we had expected."""
+    for page in sorted(session(app).to_reread):
+        app.emit("env-purge-doc", env, page)
+        env.clear_doc(page)
+        app.builder.read_doc(page)
+
+
 def setup(app: Sphinx) -> None:
     app.setup_extension("myst_nb")
     forms.install()
     rendering.install(app)
     app.add_directive("code-cell", MisplacedCell, override=True)
     app.connect("env-get-outdated", lambda app, *_: session(app).update())
+    app.connect("env-updated", _reread, priority=0)
     app.connect("env-purge-doc", _forget)
     app.connect("source-read", _note_source, priority=900)
     app.connect("doctree-read", lambda app, _: session(app).note_page_read(), priority=900)

@@ -71,12 +71,16 @@ class Cache:
         return self.records[job.key]
 
     def result(self, job: Job) -> Any:
+        """The job's result. If its file is lost or damaged, the job becomes out of date."""
         record = self.record(job)
-        return record and self.store.get(["result", record.result])
+        result = record and self.store.get(["result", record.result])
+        if result is None:
+            self.records[job.key] = None
+        return result
 
     def why_stale(self, job: Job) -> str | None:
         record = self.record(job)
-        if record is None or not self.store.has(["result", record.result]):
+        if record is None:
             return "its code is new or has changed"
         if record.toolchain != self.toolchain:
             return "Python or a package changed"

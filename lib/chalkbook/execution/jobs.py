@@ -10,13 +10,11 @@ from pathlib import Path, PurePosixPath
 from myst_nb.core.config import NbParserConfig
 from nbformat import NotebookNode
 
+from chalkbook.execution.expressions import expressions
 from chalkbook.storage import digest
 
-EVAL = re.compile(
-    r"[`:]{3,}\{eval(?::figure)?\}[ \t]+(?P<block>\S+)"
-    r"|\{eval\}(?P<ticks>`+)(?P<inline>.+?)(?P=ticks)",
-    re.DOTALL,
-)
+# For each cell of a page, by its index, the {eval} expressions that it shows.
+Shown = dict[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -51,39 +49,32 @@ def seconds(timeout: float | None) -> float | None:
     return timeout if timeout and timeout > 0 else None
 
 
-def expressions(cell: NotebookNode) -> list[str]:
-    """The {eval} expressions in a Markdown cell, or in a code cell's caption."""
-    text = cell.source
-    if cell.cell_type != "markdown":
-        figure = (cell.metadata.get("mystnb") or {}).get("figure") or {}
-        text = str(figure.get("caption", ""))
-    found = (match["block"] or match["inline"] for match in EVAL.finditer(text))
-    return list(dict.fromkeys(map(one_line, found)))
-
-
 def expressions_in(config: NbParserConfig) -> re.Pattern[str]:
     """What {eval} may hold: any expression, unless the book sets its own `eval_regex`."""
     chosen = config.eval_name_regex != NbParserConfig().eval_name_regex
     return re.compile(config.eval_name_regex if chosen else "")
 
 
-def one_line(expression: str) -> str:
-    return re.sub(r"\s*\n[\s>]*", " ", expression).strip()
+def expected(notebook: NotebookNode) -> Shown:
+    found = {index: expressions(cell) for index, cell in enumerate(notebook.cells)}
+    return {index: texts for index, texts in found.items() if texts}
 
 
-def steps_with_cells(notebook: NotebookNode, allow_errors: bool) -> list[tuple[Step, int]]:
+def steps_with_cells(
+    notebook: NotebookNode, shown: Shown, allow_errors: bool = False
+) -> list[tuple[Step, int]]:
     """Each step, with the index of the cell that it comes from."""
     steps = []
     for index, cell in enumerate(notebook.cells):
         tags = cell.metadata.get("tags") or []
         if cell.cell_type == "code" and cell.source.strip() and "skip-execution" not in tags:
             steps.append((Step(cell.source, allow_errors or "raises-exception" in tags), index))
-        # A failed expression is reported where it is shown; it may be a quoted example.
-        steps += [(Step(text, True, True), index) for text in expressions(cell)]
+        # A failed expression is reported where it is shown.
+        steps += [(Step(text, True, True), index) for text in shown.get(index, [])]
     return steps
 
 
-def _is_executed(notebook: NotebookNode, path: Path, config: NbParserConfig) -> bool:
+def is_executed(notebook: NotebookNode, path: Path, config: NbParserConfig) -> bool:
     if any(map(PurePosixPath(path.as_posix()).match, config.execution_excludepatterns)):
         return False
     if config.execution_mode == "auto":
@@ -92,11 +83,12 @@ def _is_executed(notebook: NotebookNode, path: Path, config: NbParserConfig) -> 
     return config.execution_mode != "off"
 
 
-def job_for(notebook: NotebookNode, path: Path, config: NbParserConfig) -> Job | None:
+def job_for(notebook: NotebookNode, path: Path, config: NbParserConfig, shown: Shown) -> Job | None:
     """The work for a page, as Jupyter Book's `execute` settings define it; None if it has none."""
     own = notebook.metadata.get("execution") or {}
-    steps = steps_with_cells(notebook, own.get("allow_errors", config.execution_allow_errors))
-    if not steps or not _is_executed(notebook, path, config):
+    allow_errors = own.get("allow_errors", config.execution_allow_errors)
+    steps = steps_with_cells(notebook, shown, allow_errors)
+    if not steps or not is_executed(notebook, path, config):
         return None
     forced = config.execution_mode == "force"
     return Job(

@@ -18,7 +18,15 @@ from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
 from chalkbook import figures
-from chalkbook.execution.jobs import expressions_in, job_for, one_line, steps_with_cells
+from chalkbook.execution.expressions import one_line
+from chalkbook.execution.jobs import (
+    Shown,
+    expected,
+    expressions_in,
+    is_executed,
+    job_for,
+    steps_with_cells,
+)
 from chalkbook.execution.session import session
 from chalkbook.execution.sources import first_lines
 from chalkbook.storage import digest
@@ -31,25 +39,26 @@ class Client(NotebookClientBase):
     def start_client(self) -> None:
         env, cells = self.app.env, self.notebook.cells
         assert self.path
-        self.values: dict[tuple[int, str], list[NotebookNode]] | None = None
+        self.is_executed = is_executed(self.notebook, self.path, self.nb_config)
+        self.planned = session(self.app).to_reread.get(env.docname, expected(self.notebook))
+        self.shown: Shown = {}
+        self.values: dict[tuple[int, str], list[Any]] = {}
         for index, cell in enumerate(cells):
             if "id" in cell:  # random, where the page has none of its own
                 cell["id"] = f"cell-{index}"
             if "load" in cell.metadata:
                 env.note_dependency(str(self.path.parent / cell.metadata["load"]))
-        if job := job_for(self.notebook, self.path, self.nb_config):
+        if job := job_for(self.notebook, self.path, self.nb_config, self.planned):
             self._fill(nbformat.from_dict(session(self.app).result_for_page(job)))
         lines = first_lines(self.notebook, env.temp_data["chalkbook_source"])
         for cell, line in zip(cells, lines, strict=True):
             figures.convert(self.app, cell.get("outputs", []), line)
-        if self.values:
-            for (index, _), outputs in self.values.items():
-                figures.convert(self.app, outputs, lines[index])
+        for (index, _), outputs in self.values.items():
+            figures.convert(self.app, outputs, lines[index])
 
     def _fill(self, result: NotebookNode) -> None:
-        self.values = {}
         self.notebook.metadata.update(result.metadata)
-        steps = steps_with_cells(self.notebook, allow_errors=False)
+        steps = steps_with_cells(self.notebook, self.planned)
         for (step, index), ran in zip(steps, result.cells, strict=True):
             if step.is_expression:
                 self.values[index, step.source] = [_unquoted(output) for output in ran.outputs]
@@ -69,17 +78,25 @@ class Client(NotebookClientBase):
         return super().nb_source_code_lexer() or "ipython3"
 
     def close_client(self, *error: Any) -> None:
+        if self.is_executed and _in_any_order(self.shown) != _in_any_order(self.planned):
+            session(self.app).to_reread[self.app.env.docname] = self.shown
         figures.embed(self.glue_data.values())
         self.app.env.temp_data["chalkbook_glue"] = digest(self.glue_data)
 
     def eval_variable(self, name: str) -> list[NotebookNode]:
-        if self.values is None:
+        if not self.is_executed:
             raise LookupError("this page is not executed; it needs a code cell and front matter")
         if not expressions_in(self.nb_config).match(name):
             raise EvalNameError(name)
-        if (self.current_cell, one_line(name)) not in self.values:
-            raise LookupError("{eval} must be written in the page itself, not included")
-        return self.values[self.current_cell, one_line(name)]
+        expression, shown = one_line(name), self.shown.setdefault(self.current_cell, [])
+        if expression not in shown:
+            shown.append(expression)
+        until_reread = [nbformat.v4.new_output("display_data", {"text/plain": "?"})]
+        return self.values.get((self.current_cell, expression), until_reread)
+
+
+def _in_any_order(shown: Shown) -> dict[int, set[str]]:
+    return {cell: set(expressions) for cell, expressions in shown.items()}
 
 
 def _unquoted(output: NotebookNode) -> NotebookNode:

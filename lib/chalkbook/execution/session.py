@@ -12,7 +12,7 @@ from sphinx.util import logging
 from chalkbook import figures
 from chalkbook.execution.cache import Cache
 from chalkbook.execution.driver import Failure
-from chalkbook.execution.jobs import Job, steps_with_cells
+from chalkbook.execution.jobs import Job, Shown, expected, steps_with_cells
 from chalkbook.execution.runner import Runner
 from chalkbook.execution.sources import first_lines, plan, read_notebook, read_text
 from chalkbook.storage import digest
@@ -31,6 +31,8 @@ class Session:
         self.cache = Cache(results_folder(app), Path(app.srcdir), self.files)
         self.runner = Runner(self.cache, on_result=partial(figures.draw_ahead, app))
         self.sources: dict[str, str | None] = {}
+        # The pages just read that showed other expressions than were run for them.
+        self.to_reread: dict[str, Shown] = {}
 
     @property
     def pages(self) -> dict[str, tuple[str | None, dict[Job, str | None]]]:
@@ -40,6 +42,7 @@ class Session:
     def update(self) -> set[str]:
         """Run what is out of date, and return the pages whose text or results have changed."""
         env = self.app.env
+        self.to_reread.clear()
         toolchain = digest([self.files.packages(), self.files.code(OUR_CODE)])
         self.cache.open(book_text(self.app), toolchain)
         self.sources = {page: self.files.of(str(env.doc2path(page))) for page in env.found_docs}
@@ -69,12 +72,13 @@ class Session:
 
     def result_for_page(self, job: Job) -> dict[str, Any]:
         """The result of a job that the page being read needs. It has nearly always been run."""
+        stored = None if self.cache.why_stale(job) else self.cache.result(job)
         failure = self.runner.update([job]).get(job)
         self.app.env.temp_data.setdefault("chalkbook_jobs", {})[job] = self._result_id(job)
         if failure:
             self._report(job, failure)
             return {"cells": [{"outputs": []} for _ in job.steps], "metadata": {}}
-        return self.cache.result(job)
+        return stored or self.cache.result(job)
 
     def note_page_read(self) -> None:
         env = self.app.env
@@ -96,7 +100,7 @@ class Session:
         path, line = Path(job.page), 1
         if not job.is_snippet and (notebook := read_notebook(self.app, path)):
             starts = first_lines(notebook, read_text(path))
-            cells = [index for _, index in steps_with_cells(notebook, allow_errors=False)]
+            cells = [index for _, index in steps_with_cells(notebook, expected(notebook))]
             if failure.step < len(cells):  # the page may have been saved again since
                 line = starts[cells[failure.step]] + failure.line - 1
         logger.error("%s", failure.message, location=f"{path}:{line}")

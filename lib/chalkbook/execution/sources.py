@@ -7,7 +7,7 @@ from myst_nb.core.read import create_nb_reader
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
-from chalkbook.execution.jobs import Job, job_for
+from chalkbook.execution.jobs import Job, expected, job_for
 
 LATE_FRONT_MATTER = re.compile(r"\A((?:[ \t]*\n)+)(---[ \t]*\n\w+:.*?\n---[ \t]*\n)", re.DOTALL)
 # Pasted text brings these. myst-nb would count them as lines, and so cut its cells in wrong places.
@@ -43,7 +43,7 @@ def plan(app: Sphinx, path: Path) -> Job | None:
         if re.fullmatch(pattern, kernelspec.get("name", "")):
             kernelspec["name"] = alias
             break
-    return job_for(notebook, path, config)
+    return job_for(notebook, path, config, expected(notebook))
 
 
 def first_lines(notebook: NotebookNode, text: str) -> list[int]:

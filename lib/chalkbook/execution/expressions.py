@@ -1,0 +1,73 @@
+"""Find a page's {eval} expressions before Sphinx reads it, so that pages can run side by side.
+
+An expression is code, and may do anything, so this lists only those that are sure to be shown: none
+in a comment, a listing or a directive that we do not know. Sphinx has the last word. If it shows
+other expressions than these, `rendering` runs the page again with just those.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from docutils.parsers.rst import directives
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from myst_parser.config.main import MdParserConfig
+from myst_parser.parsers import mdit
+from nbformat import NotebookNode
+
+DIRECTIVE = re.compile(r"\s*\{([\w:-]+)\}(.*)")
+# The directives whose argument and body are Markdown: by name, and by the package that has them.
+PROSE = re.compile(
+    "admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning"
+    "|container|epigraph|glossary|margin|sidebar|toggle|topic|list-table|table"
+    "|figure|glue:figure|eval:figure|prf:.*"
+)
+PROSE_PACKAGES = ("chalkbook.exercises", "chalkbook.theorems", "sphinx_design", "sphinx_exercise")
+
+
+def expressions(cell: NotebookNode) -> list[str]:
+    """The expressions in a Markdown cell, or in a code cell's caption."""
+    text = cell.source
+    if {"remove-cell", "remove_cell"} & set(cell.metadata.get("tags") or []):
+        return []
+    if cell.cell_type != "markdown":
+        figure = (cell.metadata.get("mystnb") or {}).get("figure") or {}
+        text = str(figure.get("caption", ""))
+    return list(dict.fromkeys(_in_markdown(text)))
+
+
+def one_line(expression: str) -> str:
+    return re.sub(r"\s*\n\s*", " ", expression).strip()
+
+
+def _in_markdown(text: str) -> Iterator[str]:
+    for token in _tokens(text) if "{eval" in text else ():
+        for role in token.children or ():
+            if role.type == "myst_role" and role.meta["name"] == "eval":
+                yield one_line(role.content)
+        if token.type in ("fence", "colon_fence") and (found := DIRECTIVE.match(token.info)):
+            name, argument = found.groups()
+            if name in ("eval", "eval:figure"):
+                yield argument.strip()
+            if name == "derivation":  # TeX, with a reason in Markdown after each percent sign
+                yield from _in_markdown("\n\n".join(re.findall(r"(?<!\\)%(.*)", token.content)))
+            elif _holds_prose(name):
+                yield from _in_markdown(f"{argument}\n\n{token.content}")
+
+
+def _holds_prose(name: str) -> bool:
+    directive = directives._directives.get(name, object)  # type: ignore[attr-defined]
+    return bool(PROSE.fullmatch(name)) or directive.__module__.startswith(PROSE_PACKAGES)
+
+
+@lru_cache(maxsize=4096)
+def _tokens(text: str) -> list[Token]:
+    return _parser().parse(text)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    config = MdParserConfig(enable_extensions={"amsmath", "colon_fence", "deflist", "dollarmath"})
+    return mdit.create_md_parser(config, RendererHTML).disable("front_matter")
