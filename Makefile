@@ -1,5 +1,11 @@
+# On Windows, run make from Git Bash.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 READY := .venv/.installed
 
 .PHONY: book serve test quick lint bench requirements
@@ -36,5 +42,5 @@ requirements: $(READY)
 $(READY): requirements.txt pyproject.toml package-lock.json hatch_build.py
 	@command -v npm > /dev/null || { echo "This needs npm: install Node.js and retry."; exit 1; }
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt
+	$(BIN)/python -m pip install --quiet -r requirements.txt
 	touch $@
