@@ -37,6 +37,9 @@ FEATURES = [
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
+    from chalkbook.platforms import use_standard_mime_types
+
+    use_standard_mime_types()
     for feature in FEATURES:
         app.setup_extension(f"chalkbook.{feature}")
     return {"version": __version__}

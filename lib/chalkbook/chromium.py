@@ -23,7 +23,8 @@ def find_chromium() -> str | None:
 
 
 def _installed() -> list[str]:
-    mac = [f"/Applications/{name}.app/Contents/MacOS/{name}" for name in MAC_APPS]
+    apps = [f"Applications/{name}.app/Contents/MacOS/{name}" for name in MAC_APPS]
+    mac = [str(Path(top, app).expanduser()) for top in ("/", "~") for app in apps]
     folders = filter(None, map(os.environ.get, WINDOWS_FOLDERS))
     return mac + [str(Path(folder, name)) for folder in folders for name in WINDOWS_PROGRAMS]
 

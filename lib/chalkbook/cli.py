@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from chalkbook import processes
+from chalkbook.platforms import print_any_character
 from chalkbook.storage import cache_folder
 
 OUTPUTS = ("slides", "pdf", "notebooks")
@@ -90,7 +91,16 @@ def parser() -> argparse.ArgumentParser:
     return main
 
 
+def written_to(arguments: argparse.Namespace) -> list[Path]:
+    """The folders that the command writes to, for the message when a disk is full."""
+    book = arguments.folder.resolve()
+    if arguments.run is new:
+        return [book]
+    return [book / "_build", arguments.out.resolve() if arguments.run is problems else book]
+
+
 def main() -> None:
+    print_any_character()
     arguments = parser().parse_args()
     # A script's background job starts with Ctrl-C ignored, and is often ended with `kill`.
     for stop in (signal.SIGINT, signal.SIGTERM):
@@ -106,7 +116,7 @@ def main() -> None:
             raise
         from chalkbook.project import describe
 
-        print(describe(error), file=sys.stderr)
+        print(describe(error, *written_to(arguments)), file=sys.stderr)
         status = 1
     gc.freeze()  # Python would otherwise walk them all on its way out
     sys.exit(status)

@@ -13,6 +13,7 @@ from sphinx.application import Sphinx
 from sphinx.util import console
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
+from chalkbook import disks
 from chalkbook.kernel.bytecode import distrust_bytecode
 from chalkbook.rebuild.folder import lock
 from chalkbook.settings import without_empty, wrong_values
@@ -75,6 +76,7 @@ def open_book(
             root, None, build / "html", build / ".doctrees", "html", settings, None, errors
         )
         _show_progress()
+        logging.getLogger("sphinx").handlers.insert(0, disks.StopAtFault())
         yield app
 
 
@@ -91,8 +93,10 @@ def _show_progress() -> None:
     logging.getLogger("sphinx.chalkbook").addHandler(handler)
 
 
-def describe(error: Exception) -> str:
-    """An error that stopped Sphinx, for someone who did not write it."""
+def describe(error: Exception, *folders: Path) -> str:
+    """An error that stopped a command which writes to `folders`, for its user."""
+    if fault := disks.fault_behind(error):
+        return disks.explain(fault, *folders)
     if isinstance(error, SettingsError):
         return str(error)
     return f"{getattr(error, 'category', type(error).__name__)}: {error}"

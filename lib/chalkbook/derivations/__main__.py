@@ -9,9 +9,11 @@ from chalkbook.derivations.citations import Results
 from chalkbook.derivations.markdown import read_blocks
 from chalkbook.derivations.sources import Sources
 from chalkbook.derivations.verdicts import problems
+from chalkbook.platforms import print_any_character
 
 
 def main() -> int:
+    print_any_character()
     parser = argparse.ArgumentParser(prog="python -m chalkbook.derivations", description=__doc__)
     parser.add_argument("pages", nargs="*", type=Path, help="default: all that _toc.yml lists")
     parser.add_argument("--step", action="append", help="a line of a derivation; may be repeated")

@@ -13,8 +13,9 @@ from myst_nb.core.render import strip_ansi
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionComplete
 
+from chalkbook.disks import NO_ROOM
 from chalkbook.execution.jobs import Job, Step
-from chalkbook.execution.kernels import Kernel, KernelError
+from chalkbook.execution.kernels import Kernel, KernelError, raise_if_disk_full
 from chalkbook.execution.steady import steady
 
 
@@ -39,7 +40,9 @@ def execute(job: Job, root: Path) -> Run:
     cells: list[Any] = [{"outputs": [], "execution_count": None} for _ in job.steps]
     notebook = nbformat.from_dict({"cells": cells, "metadata": {}})
     run = Run(notebook)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        # A kernel knows its folder by the real path. On macOS, /var is a link to /private/var.
+        scratch = str(Path(temporary).resolve())
         folder = Path(scratch, "work") if job.in_temporary_folder else Path(job.page).parent
         folder.mkdir(exist_ok=True)
         try:
@@ -48,6 +51,8 @@ def execute(job: Job, root: Path) -> Run:
             run.failure = Failure(0, f"the page asks for a kernel, {job.kernel}, that is not here")
             return run
         except OSError as error:
+            if error.errno in NO_ROOM:
+                raise
             run.failure = Failure(0, f"the kernel {job.kernel} did not start: {error}")
             return run
         with contextlib.closing(kernel):
@@ -92,6 +97,8 @@ def _run_step(
     errors = [output for output in cell.outputs if output.output_type == "error"]
     if reply["status"] == "error":
         errors.append(reply)
+    for error in errors:
+        raise_if_disk_full(error, kernel.folder)
     if step.may_raise or not errors:
         return None
     error = errors[0]

@@ -4,19 +4,20 @@ import contextlib
 import json
 import os
 import re
-import signal
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from queue import Empty
 from typing import Any
 
-import psutil
 from jupyter_client.manager import KernelManager
 
+from chalkbook.disks import NO_ROOM, require_room
 from chalkbook.execution.jobs import Job
-from chalkbook.processes import CAN_FORK, FORK_SERVER, STEADY
+from chalkbook.platforms import folder_for_sockets
+from chalkbook.processes import CAN_FORK, FORK_SERVER, STEADY, is_alive, kill_family
 
 STARTUP_SECONDS = 60
 # Slow imports, done once in the warm process if a page's code has the word.
@@ -40,14 +41,15 @@ class Kernel:
     interrupted = False
 
     def __init__(self, job: Job, folder: Path, scratch: Path) -> None:
-        self.scratch = scratch
+        self.folder, self.scratch = folder, scratch
         manager = KernelManager(kernel_name=job.kernel, connection_file=str(scratch / "k.json"))
         command = manager.format_kernel_cmd()
         self.is_ours = Path(command[0]).parent == Path(sys.executable).parent and (
             "ipykernel_launcher" in command
         )
-        if self.is_ours and CAN_FORK:
-            manager.transport, manager.ip = "ipc", str(scratch / "socket")
+        self.sockets = tempfile.TemporaryDirectory(dir=folder_for_sockets())
+        if self.is_ours and os.name == "posix":
+            manager.transport, manager.ip = "ipc", str(Path(self.sockets.name, "socket"))
         arguments = ["--HistoryManager.enabled=False"] if manager.ipykernel else []
         assert manager.kernel_spec
         self.is_forked = self.is_ours and not manager.kernel_spec.env and _may_fork(job, folder)
@@ -60,25 +62,31 @@ class Kernel:
             }
             self.pid = FORK_SERVER.ask(request)
         else:
-            manager.start_kernel(
-                cwd=str(folder), extra_arguments=arguments, env=os.environ | STEADY
-            )
+            # A kernel repeats what its cells' programs print, which must stay out of our log.
+            with (scratch / "log").open("wb") as log:
+                manager.start_kernel(
+                    cwd=str(folder),
+                    extra_arguments=arguments,
+                    env=os.environ | STEADY,
+                    stdout=log,
+                    stderr=log,
+                )
             self.pid = manager.provisioner.pid  # type: ignore[union-attr]
         self.manager = manager
         self.running.add(self)
         self.client = manager.client()
         self.client.start_channels(hb=False, stdin=False, control=False)
 
-    def is_alive(self) -> bool:
-        try:
-            return psutil.Process(self.pid).status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
     def wait_until_ready(self) -> dict[str, Any]:
         """Ask until the output channel is heard too, or a cell's first output could be lost."""
         while True:
-            info = self.reply(self.client.kernel_info(), STARTUP_SECONDS)
+            try:
+                info = self.reply(self.client.kernel_info(), STARTUP_SECONDS)
+            except KernelError:
+                require_room(self.scratch)
+                log = self.scratch / "log"
+                said = log.read_text("utf-8", "replace")[-1000:] if log.exists() else ""
+                raise KernelError(f"the kernel did not start\n{said}".strip()) from None
             with contextlib.suppress(Empty):
                 self.client.get_iopub_msg(timeout=0.02)
                 return info["language_info"]
@@ -91,7 +99,7 @@ class Kernel:
             try:
                 message = channel.get_msg(timeout=0.1)
             except Empty:
-                if not self.is_alive():
+                if not is_alive(self.pid):
                     raise KernelError("the cell ended or killed its own process") from None
             else:
                 if message["parent_header"].get("msg_id") == request:
@@ -108,7 +116,8 @@ class Kernel:
         if self.is_ours:
             module = "__import__('importlib').import_module('chalkbook.kernel.inside')"
             code = f"{module}.{function}({str(self.scratch)!r})"
-            self.reply(self.client.execute(code, silent=True), STARTUP_SECONDS)
+            reply = self.reply(self.client.execute(code, silent=True), STARTUP_SECONDS)
+            raise_if_disk_full(reply, self.scratch)
 
     def report(self) -> dict[str, Any]:
         """The files that the page touched. A kernel that we cannot see into may have read any."""
@@ -122,26 +131,25 @@ class Kernel:
         """For Ctrl-C. A kernel that is still starting dies at its first wait."""
         cls.interrupted = True
         for kernel in list(cls.running):
-            kernel.kill()
-
-    def kill(self) -> None:
-        """End the kernel and whatever its cells started."""
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(self.pid)
-            for member in [*process.children(recursive=True), process]:
-                member.kill()
-        if CAN_FORK:
-            with contextlib.suppress(OSError):
-                os.killpg(self.pid, signal.SIGKILL)
+            kill_family(kernel.pid)
 
     def close(self) -> None:
-        self.kill()
+        kill_family(self.pid)
         self.running.discard(self)
         self.client.stop_channels()
         if self.is_forked:
             FORK_SERVER.ask({"ended": self.pid})
         else:
             self.manager.shutdown_kernel(now=True)
+        self.sockets.cleanup()
+
+
+def raise_if_disk_full(error: dict[str, Any], folder: Path) -> None:
+    """A full disk is not the page's fault, and must not be kept as the output of a cell."""
+    for number in NO_ROOM:
+        if error.get("evalue", "").startswith(f"[Errno {number}]"):
+            require_room(folder)
+            raise OSError(number, os.strerror(number), str(folder))
 
 
 def _may_fork(job: Job, folder: Path) -> bool:

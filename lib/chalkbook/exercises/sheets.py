@@ -100,7 +100,7 @@ def _html(app: Sphinx, page: str, problem: nodes.Element) -> str:
 
 
 def _inline(file: Path) -> str:
-    kind = "font/woff2" if file.suffix == ".woff2" else mimetypes.guess_type(file)[0]
+    kind = mimetypes.guess_type(file)[0]
     return f"data:{kind};base64,{base64.b64encode(file.read_bytes()).decode()}"
 
 

@@ -1,9 +1,11 @@
 """Have Chromium print the book, then fill in the contents' page numbers and add bookmarks."""
 
+import contextlib
 import io
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,10 @@ from pypdf.generic import Fit, NameObject
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
+from chalkbook.disks import require_room
 from chalkbook.pdf.assemble import Book
+from chalkbook.platforms import folder_for_sockets
+from chalkbook.processes import kill_family
 from chalkbook.storage import code_digest, digest, write_whole
 from chalkbook.workspace import store
 
@@ -42,20 +47,54 @@ class PrintingFailed(Exception):
     pass
 
 
+def _is_whole(pdf: Path) -> bool:
+    try:
+        return pdf.read_bytes().rstrip().endswith(b"%%EOF")
+    except (FileNotFoundError, PermissionError):  # Windows may refuse while it is being written
+        return False
+
+
+def _run_until_printed(command: list[str], result: Path) -> str:
+    """Return what the browser said. Chrome on macOS may never exit, so we end it once it prints."""
+    browser = subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=os.environ | {"TMPDIR": folder_for_sockets()},
+    )
+    try:
+        for _ in range(SECONDS):
+            # Looking first gives a browser that has printed a second to tidy up and exit.
+            printed = _is_whole(result)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                return browser.communicate(timeout=1)[0].decode(errors="replace")
+            if printed:
+                return ""
+        raise PrintingFailed(f"{command[0]} had not finished after {SECONDS} s")
+    finally:
+        if browser.poll() is None:
+            kill_family(browser.pid)
+            browser.wait()
+
+
 def _print(program: str, folder: Path, markup: str) -> PdfReader:
     source, result = folder / "book.html", folder / "book.pdf"
     source.write_bytes(markup.encode())
     result.unlink(missing_ok=True)
-    command = [program, *OPTIONS, f"--user-data-dir={folder / 'profile'}"]
+    # A new profile each time: a browser that we ended may have left the last one locked.
+    profile = tempfile.mkdtemp(dir=folder)
+    command = [program, *OPTIONS, f"--user-data-dir={profile}"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--no-sandbox")  # it refuses to start as root with one
     command += [f"--print-to-pdf={result}", source.as_uri()]
     try:
-        ran = subprocess.run(command, capture_output=True, errors="replace", timeout=SECONDS)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise PrintingFailed(error) from None
-    if ran.returncode or not result.exists():
-        raise PrintingFailed(f"{program} printed nothing. It said:\n{ran.stderr[-1000:].strip()}")
+        said = _run_until_printed(command, result)
+    except OSError as error:
+        raise PrintingFailed(str(error)) from None
+    if not _is_whole(result):
+        require_room(folder)
+        raise PrintingFailed(f"{program} printed nothing. It said:\n{said[-1000:].strip()}")
     return PdfReader(io.BytesIO(result.read_bytes()))
 
 

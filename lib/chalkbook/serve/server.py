@@ -3,6 +3,7 @@
 import contextlib
 import html
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -10,12 +11,14 @@ import time
 from collections.abc import Iterable
 from functools import partial
 from http import HTTPStatus
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from typing import Any
 from urllib.parse import urlsplit
 
-from chalkbook.processes import python_command
+from chalkbook.platforms import use_standard_mime_types
+from chalkbook.processes import APART, kill_family, python_command
 from chalkbook.serve.watcher import RESTART
 
 RELOAD = Path(__file__).with_name("reload.js")
@@ -72,7 +75,7 @@ class Handler(SimpleHTTPRequestHandler):
             return super().do_GET()
         found = file.is_file()
         page = file.read_bytes() if found else b"<!doctype html><meta charset=utf-8>No such page."
-        added = f'<script data-build="{latest}">{{{RELOAD.read_text()}}}</script>'
+        added = f'<script data-build="{latest}">{{{RELOAD.read_bytes().decode()}}}</script>'
         added += BANNER.format(html.escape(errors)) if errors else ""
         return self.send_text(page + added.encode(), HTTPStatus.OK if found or errors else 404)
 
@@ -91,22 +94,30 @@ class Handler(SimpleHTTPRequestHandler):
         pass
 
 
+class Server(ThreadingTCPServer):
+    """Python's HTTPServer looks up this machine's name, which on macOS can take half a minute."""
+
+    allow_reuse_address = os.name != "nt"  # Windows would share a port that is in use
+    daemon_threads = True
+    request_queue_size = 128  # a page asks for many files at once
+
+
 def serve(root: Path, port: int) -> int:
     if not (root / "_toc.yml").is_file():
         sys.exit(f"{root / '_toc.yml'} is missing: is this the book's folder?")
+    use_standard_mime_types()
     builds = Builds()
     handler = partial(Handler, builds, directory=str(root / "_build" / "html"))
     try:
-        server = ThreadingHTTPServer(("127.0.0.1", port), handler)
+        server = Server(("127.0.0.1", port), handler)
     except (OSError, OverflowError) as error:
         sys.exit(f"Cannot serve on port {port} ({error}). Choose another with --port.")
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    print(f"Serving at http://127.0.0.1:{server.server_port}/ (Ctrl-C stops)", flush=True)
-    command = [*python_command("chalkbook.serve.watcher"), str(root)]
+    print(f"Serving at http://127.0.0.1:{server.server_address[1]}/ (Ctrl-C stops)", flush=True)
+    command = [*python_command("chalkbook.serve.watcher"), str(root), str(os.getpid())]
     while True:
-        # The watcher exits when its input closes, and its own workers when theirs does.
         with subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, **APART
         ) as watcher:
             listener = threading.Thread(target=builds.listen, args=[watcher.stdout], daemon=True)
             listener.start()
@@ -114,7 +125,8 @@ def serve(root: Path, port: int) -> int:
                 while watcher.poll() is None or listener.is_alive():
                     time.sleep(0.05)  # a wait with no limit can sleep through a Ctrl-C
             finally:
-                watcher.stdin.close()  # type: ignore[union-attr]
+                if watcher.poll() is None:
+                    kill_family(watcher.pid)
             if watcher.wait() != RESTART:
                 sys.exit("The process that rebuilds the book stopped unexpectedly.")
         builds.hear({"building": True})

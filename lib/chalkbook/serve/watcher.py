@@ -17,6 +17,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from chalkbook import processes
 from chalkbook.fingerprints import Fingerprints, Snapshot, differences
+from chalkbook.platforms import print_any_character
 from chalkbook.storage import Store, cache_folder
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ class Watcher:
                 self.rebuild_until_restart(app)
         except Exception as error:
             unlock(self.root / "_build")
-            self.tell(errors=self.errors.getvalue() + describe(error))
+            self.tell(errors=self.errors.getvalue() + describe(error, self.root / "_build"))
             wait_for_change(lambda: self.files.tree(self.root), self.seen)
 
     def rebuild_until_restart(self, app: "Sphinx") -> None:
@@ -109,16 +110,19 @@ class Watcher:
         }
 
 
-def _leave_with_server() -> None:
-    os.read(0, 1)
-    os._exit(0)
+def _leave_with_server(pid: int) -> None:
+    """This polls, because on Windows a thread that waits on a pipe hangs `import numpy`."""
+    while processes.is_alive(pid):
+        time.sleep(0.2)
+    processes.kill_family(os.getpid())
 
 
 def main() -> None:
     server = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
+    print_any_character()
     gc.set_threshold(200_000)
-    threading.Thread(target=_leave_with_server, daemon=True).start()
+    threading.Thread(target=_leave_with_server, args=[int(sys.argv[2])], daemon=True).start()
     processes.start_early()
     Watcher(Path(sys.argv[1]), server).run()
     sys.exit(RESTART)

@@ -1,5 +1,6 @@
 """`chalkbook new`: a copy of course/, with requirements that name where this install came from."""
 
+import contextlib
 import json
 import os
 import sys
@@ -48,9 +49,16 @@ def create(folder: Path) -> int:
         names = "".join(f"\n    {path}" for path in taken)
         print(f"Nothing was written, because these are already there:{names}", file=sys.stderr)
         return 1
-    for path, content in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+    try:
+        for path, content in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+    except OSError:
+        # None of these was here before, and half a course would be in the way of the next try.
+        for path in sorted({*files, *parents}, reverse=True):
+            with contextlib.suppress(OSError):
+                path.unlink() if path in files else path.rmdir()
+        raise
     print(f"Made a course in {folder}. To see it, run `chalkbook serve` in that folder.")
     print(advice, end="")
     return 0
