@@ -17,8 +17,19 @@ def fault_behind(error: object) -> OSError | None:
     while isinstance(error, BaseException):
         if isinstance(error, OSError) and error.errno in NO_ROOM | NOT_ALLOWED:
             return error
+        # These two keep only the words of the errors behind them.
+        if isinstance(error, shutil.Error) and (fault := fault_in(str(error))):
+            return fault
+        if isinstance(error, OSError) and "No usable temporary directory" in str(error):
+            return OSError(errno.ENOSPC, "No room for a temporary file")
         error = error.__cause__
     return None
+
+
+def fault_in(text: str, place: str | None = None) -> OSError | None:
+    """The fault, if this is the text of an error that a full disk caused."""
+    numbers = (number for number in NO_ROOM if f"[Errno {number}] {os.strerror(number)}" in text)
+    return next((OSError(number, os.strerror(number), place) for number in numbers), None)
 
 
 def explain(fault: OSError, *folders: Path) -> str:
@@ -53,7 +64,10 @@ class StopAtFault(logging.Handler):
 
 
 def _temporary() -> Path:
-    return Path(tempfile.gettempdir()).resolve()
+    try:
+        return Path(tempfile.gettempdir()).resolve()
+    except FileNotFoundError:  # Python tries to write in each candidate, and the last is this one
+        return Path.cwd()
 
 
 def _fullest(*folders: Path) -> Path:

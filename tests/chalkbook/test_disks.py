@@ -54,6 +54,12 @@ def test_a_cell_that_runs_out_of_room_is_not_kept_as_an_error_to_show(project):
     assert f"The disk that holds {project.root} is full" in with_room(10**6, "build", project.root)
 
 
+@pytest.mark.slow
+def test_no_room_even_for_a_temporary_file(project):
+    project.pages(a=NOTEBOOK + "# A\n" + cell("1"))
+    assert "is full" in with_room(0, "build", project.root)
+
+
 def test_new_leaves_nothing_in_the_way_of_the_next_try(tmp_path):
     (tmp_path / "mine").write_text("mine")
     assert "is full" in with_room(2000, "new", tmp_path / "a" / "course")
@@ -70,6 +76,18 @@ def test_the_message_names_the_disk_that_is_full(tmp_path, monkeypatch):
     )
     message = describe(OSError(errno.ENOSPC, "No space left on device"), book)
     assert f"{temporary} is full" in message and "set TMPDIR" in message
+
+
+def test_a_folder_that_could_not_be_copied(tmp_path):
+    (tmp_path / "fonts").mkdir()
+    (tmp_path / "fonts" / "a").write_text("a")
+
+    def copy(source, target):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with pytest.raises(shutil.Error) as raised:
+        shutil.copytree(tmp_path / "fonts", tmp_path / "site", copy_function=copy)
+    assert f"{tmp_path} is full" in describe(raised.value, tmp_path)
 
 
 @pytest.mark.parametrize("number", [errno.EACCES, errno.EROFS])

@@ -14,7 +14,7 @@ from typing import Any
 
 from jupyter_client.manager import KernelManager
 
-from chalkbook.disks import NO_ROOM, require_room
+from chalkbook.disks import fault_in, require_room
 from chalkbook.execution.jobs import Job
 from chalkbook.platforms import folder_for_sockets
 from chalkbook.processes import CAN_FORK, FORK_SERVER, STEADY, is_alive, kill_family
@@ -146,10 +146,9 @@ class Kernel:
 
 def raise_if_disk_full(error: dict[str, Any], folder: Path) -> None:
     """A full disk is not the page's fault, and must not be kept as the output of a cell."""
-    for number in NO_ROOM:
-        if error.get("evalue", "").startswith(f"[Errno {number}]"):
-            require_room(folder)
-            raise OSError(number, os.strerror(number), str(folder))
+    if fault := fault_in(error.get("evalue", ""), str(folder)):
+        require_room(folder)  # it may be the temporary folder that is full
+        raise fault
 
 
 def _may_fork(job: Job, folder: Path) -> bool:
