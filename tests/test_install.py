@@ -1,6 +1,8 @@
 """The package as another instructor gets it: from a wheel or a git URL, outside the checkout."""
 
+import email
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -102,6 +104,19 @@ def test_the_wheel_carries_all_of_lib_and_the_browser_assets(wheel, repository):
     folders = {name.split("/")[2] for name in vendored}
     assert folders >= {"katex", "packages", "pyodide", "reveal", "vega"}
     assert wheel.stat().st_size < 15e6
+
+
+def test_the_wheel_declares_each_notice_that_it_holds(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+        info = next(name for name in names if name.endswith(".dist-info/METADATA"))
+        metadata = email.message_from_bytes(archive.read(info))
+    held = {
+        f"lib/{name}" for name in names if re.match(r"(chalkbook|slr)/.*/(LICENSE|NOTICE)", name)
+    }
+    assert set(metadata.get_all("License-File")) == {"LICENSE", *held}
+    assert all(info.replace("METADATA", f"licenses/{name}") in names for name in held)
+    assert "MPL-2.0" in metadata["License-Expression"]
 
 
 def test_the_sdist_carries_only_source(dist, repository):

@@ -14,7 +14,8 @@ from chalkbook.exercises.completion import exercises_in, version
 from chalkbook.live import shipping
 
 FOLDER = "_exercises"
-ASSETS = [*(Path(__file__).parent / "static").iterdir(), VENDOR / "katex" / "katex.min.js"]
+KATEX = {"katex.min.js": VENDOR / "katex/katex.min.js", "LICENSE-KaTeX": VENDOR / "katex/LICENSE"}
+ASSETS = files.by_name(*Path(__file__).parent.glob("static/*")) | KATEX
 
 
 def _for_the_script(exercise: nodes.Element) -> dict[str, Any]:
@@ -56,4 +57,4 @@ def _link_script(app: Sphinx, doctree: nodes.document) -> None:
 def setup(app: Sphinx) -> None:
     app.add_post_transform(AddMounts)
     app.connect("doctree-read", _link_script, priority=700)  # after live.css, which ours adds to
-    files.ship(app, FOLDER, lambda *_: files.by_name(*ASSETS))
+    files.ship(app, FOLDER, lambda *_: ASSETS)

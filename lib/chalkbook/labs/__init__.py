@@ -10,7 +10,7 @@ from chalkbook import VENDOR, files
 
 FOLDER = "_labs"
 SCRIPT = f"{FOLDER}/chalkbook-labs.js"
-ASSETS = [*Path(__file__).parent.glob("static/*"), VENDOR / "vega" / "chalkbook-vega.js"]
+ASSETS = [*Path(__file__).parent.glob("static/*"), *VENDOR.glob("vega/*")]
 
 
 def _labs(doctree: nodes.Element) -> list[nodes.image]:

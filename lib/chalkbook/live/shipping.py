@@ -67,7 +67,7 @@ def _zipped(contents: dict[str, bytes]) -> bytes:
 def _python_files(app: Sphinx, modules: set[str]) -> dict[str, Path | bytes]:
     own = app.config.chalkbook_live_packages
     runtime = sorted((VENDOR / "pyodide").iterdir())
-    wheels = sorted((VENDOR / "packages").iterdir())
+    wheels = sorted(VENDOR.glob("packages/*.zip"))  # each holds its own licences
     made = files.by_name(*runtime, *wheels, HERE / "host.py")
     packages = {file.stem: file.name for file in wheels}
 
