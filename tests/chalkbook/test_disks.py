@@ -8,11 +8,13 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from pathlib import Path
 
 import pytest
 from sphinx.errors import ExtensionError
 
 from chalkbook import disks
+from chalkbook.exercises import problems
 from chalkbook.project import describe
 from support.project import NOTEBOOK, cell, contents
 
@@ -64,6 +66,22 @@ def test_new_leaves_nothing_in_the_way_of_the_next_try(tmp_path):
     (tmp_path / "mine").write_text("mine")
     assert "is full" in with_room(2000, "new", tmp_path / "a" / "course")
     assert [path.name for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_problem_set_that_does_not_fit_leaves_no_draft_and_no_wrong_key(tmp_path, monkeypatch):
+    monkeypatch.setattr(problems, "_make", lambda root, seed, _: (f"Set {seed}", f"Key {seed}"))
+    problems.write_problems(tmp_path, 1, tmp_path, [])
+    write = Path.write_bytes
+
+    def write_until_full(path, data):
+        write(path, data)
+        if b"Key" in data:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(Path, "write_bytes", write_until_full)
+    with pytest.raises(OSError, match="space"):
+        problems.write_problems(tmp_path, 2, tmp_path, [])
+    assert list(contents(tmp_path)) == ["problems.html"]
 
 
 def test_the_message_names_the_disk_that_is_full(tmp_path, monkeypatch):

@@ -28,6 +28,8 @@ def write_problems(root: Path, seed: int, out: Path, chapters: list[str]) -> int
     except Refusal as refusal:
         print(f"{refusal} Nothing was written.", file=sys.stderr)
         return 1
+    # If the disk fills between the two, the last set's key must not be left beside the new set.
+    (out / FILES[1]).unlink(missing_ok=True)
     for name, text in zip(FILES, texts, strict=True):
         content = text.encode()
         write_whole(
