@@ -105,6 +105,9 @@ def main() -> None:
     # A script's background job starts with Ctrl-C ignored, and is often ended with `kill`.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
+    # Closing the terminal must end the cells' programs too, unless the command is under nohup.
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     gc.set_threshold(200_000)  # a build makes millions of objects and little garbage
     try:
         status = arguments.run(arguments)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -79,7 +80,7 @@ def test_a_browser_that_prints_and_stays_is_ended(tmp_path):
     assert len(printing._print(str(program), tmp_path, "").pages) == 1
     assert time.monotonic() - started < 30
     pids = [int(pid) for pid in (tmp_path / "pids").read_text().split()]
-    wait_for(lambda: not any(map(is_alive, pids)))
+    wait_for(lambda: not any(map(is_alive, pids)), seconds=15)
 
 
 @pytest.mark.slow
@@ -95,6 +96,21 @@ def test_without_fork_the_site_is_the_same_and_prose_reruns_nothing(project, tmp
     assert contents(project.site) == forked
     project.write("index.md", "# Home\n\nMore.\n")
     assert ran(project.build(env=macos)) == []
+
+
+@pytest.mark.slow
+def test_without_fork_closing_the_terminal_ends_what_a_cell_started(project, tmp_path):
+    code = "import subprocess\nsubprocess.run('touch started; sleep 60', shell=True)"
+    project.pages(a=NOTEBOOK + "# A\n" + cell(code))
+    with subprocess.Popen(
+        [sys.executable, "-m", "chalkbook", "build", project.root],
+        env=os.environ | in_every_python(tmp_path, AS_ON_MACOS),
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    ) as build:
+        wait_for((project.root / "started").exists)
+        family = psutil.Process(build.pid).children(recursive=True)
+        build.send_signal(signal.SIGHUP)
+    wait_for(lambda: not any(is_alive(member.pid) for member in family), seconds=15)
 
 
 @pytest.mark.slow
