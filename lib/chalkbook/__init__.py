@@ -24,6 +24,7 @@ FEATURES = [
     "folds",
     "theorems",
     "derivations",
+    "markdown",
     "maths",
     "theme",
     "labs",

@@ -4,10 +4,8 @@ import shutil
 
 import pytest
 from bs4 import BeautifulSoup
-from markdown_it import MarkdownIt
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from chalkbook.maths import dollars
+from chalkbook.markdown import delimiters
 from support.browser import sideways_scroll
 from support.project import NOTEBOOK, Project, cell
 
@@ -115,19 +113,16 @@ def book(tmp_path_factory):
     ],
 )
 def test_money_stays_text_and_maths_stays_maths(text, formulas):
-    dollars.install()
-    tokens = MarkdownIt().use(dollarmath_plugin).parseInline(text)[0].children
-    assert [token.content for token in tokens if token.type == "math_inline"] == formulas
+    assert [formula.tex for formula in delimiters.formulas(text)] == formulas
 
 
 def test_any_mix_of_prices_and_formulas_is_told_apart():
-    dollars.install()
-    parser, rng = MarkdownIt().use(dollarmath_plugin), random.Random(1)
+    rng = random.Random(1)
     prices, formulas = ["$5", "$1,200", "$0.99"], ["$x$", "$2x$", r"$\beta_1$", "$10$"]
     for _ in range(300):
         pieces = rng.choices(prices + formulas, k=5)
         text = "".join(piece + rng.choice([" and ", ", ", ". Then "]) for piece in pieces)
-        found = [t.content for t in parser.parseInline(text)[0].children if t.type == "math_inline"]
+        found = [formula.tex for formula in delimiters.formulas(text)]
         assert found == [piece.strip("$") for piece in pieces if piece in formulas], text
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 from mdit_py_plugins.colon_fence import colon_fence_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
+from myst_parser.config.main import MdParserConfig
 
 from chalkbook.derivations.blocks import PROVABLE, Block, derivation_steps, display_step
+from chalkbook.markdown.syntax import extend
 
 STATEMENTS = (*PROVABLE, "definition", "example", "assumption")
 VERBATIM = ("code", "code-block", "code-cell", "raw", "eval-rst")
@@ -19,8 +20,8 @@ OPTION = re.compile(r"\s*:([\w-]+):\s*(.*)")
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt().use(front_matter_plugin).use(colon_fence_plugin).use(dollarmath_plugin)
-    return parser.disable("inline")
+    parser = MarkdownIt().use(front_matter_plugin).use(colon_fence_plugin).enable("table")
+    return extend(parser, MdParserConfig())
 
 
 def read_blocks(path: Path) -> list[Block]:

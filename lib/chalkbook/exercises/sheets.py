@@ -14,8 +14,11 @@ from sphinx.application import Sphinx
 
 from chalkbook import VENDOR
 from chalkbook.exercises.completion import part
+from chalkbook.storage import cache_folder
 
 HERE = Path(__file__).parent
+# The address that a picture in raw HTML has in the site.
+PUBLISHED = re.compile(r'(?<=")(?:\.\./)*_files/\w+\.\w+')
 STYLES = [
     *sorted(HERE.parent.glob("maths/*.css")),
     *sorted(HERE.parent.glob("derivations/*.css")),
@@ -86,12 +89,19 @@ def _sheet(
 
 
 def _html(app: Sphinx, page: str, problem: nodes.Element) -> str:
+    kept = cache_folder(app.doctreedir)
     for link in list(problem.findall(nodes.reference)):
         if "://" not in link.get("refuri", ""):  # The book is not beside the sheet.
             link.parent.replace(link, link.children)
     for node in problem.findall(nodes.Element):
         if isinstance(node, nodes.image) and "://" not in node["uri"]:
             node["uri"] = _inline(Path(app.srcdir, node["uri"]))
+    for node in list(problem.findall(nodes.raw)):
+        node[:] = [
+            nodes.Text(
+                PUBLISHED.sub(lambda found: _inline(kept / found[0].lstrip("./")), node.astext())
+            )
+        ]
     builder: Any = app.builder
     builder.current_docname, builder.imgpath, builder.dlpath = page, "", ""
     builder.secnumbers, builder.fignumbers = {}, app.env.toc_fignumbers.get(page, {})

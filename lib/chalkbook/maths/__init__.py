@@ -4,7 +4,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.ext.mathjax import MATHJAX_URL
 
-from chalkbook.maths import assets, dollars, labels, pages, titles
+from chalkbook.maths import assets, labels, pages, titles
 
 # MathJax's optional TeX packages whose commands KaTeX has too.
 PACKAGES = {"ams", "amscd", "bbox", "boldsymbol", "braket", "cancel", "color", "mhchem"}
@@ -32,7 +32,6 @@ def _use_katex(app: Sphinx, config: Config) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    dollars.install()
     app.add_transform(labels.NumberEquations)
     app.connect("config-inited", _use_katex)
     app.connect("html-page-context", assets.add_where_used)

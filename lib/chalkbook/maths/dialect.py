@@ -13,8 +13,32 @@ MISSING_COMMANDS = r"""
 \def\iiiint{\int\!\!\!\iiint} \def\idotsint{\int\cdots\int} \def\buildrel#1\over{\stackrel{#1}}
 \def\eqalign#1{\begin{aligned}#1\end{aligned}} \def\cases#1{\begin{cases}#1\end{cases}}
 \def\matrix#1{\begin{matrix}#1\end{matrix}} \def\pmatrix#1{\begin{pmatrix}#1\end{pmatrix}}
-\def\displaylines#1{\begin{gathered}#1\end{gathered}}
+\def\displaylines#1{\begin{gathered}#1\end{gathered}} \def\array#1{\matrix{#1}}
+\def\cancelto#1#2{{{\cancel{#2}}^{\nearrow^{\scriptstyle #1}}}} \def\framebox{\fbox}
+\def\sideset#1#2#3{\mathop{{}#1\!{#3}#2}} \def\stackbin#1#2{\mathbin{\overset{#1}{#2}}}
+\def\overunderset#1#2#3{\overset{#1}{\underset{#2}{#3}}} \def\skew#1#2#3{#2{#3}}
+\def\overparen{\overgroup} \def\underparen{\undergroup} \def\mspace#1{\mskip{#1}}
+\def\ketbra#1#2{\ket{#1}\!\bra{#2}} \def\mathtip#1#2{#1} \def\texttip#1#2{#1}
+\def\uproot#1{} \def\leftroot#1{} \def\nonscript{} \def\hfilll{} \def\Tiny{\tiny}
+\def\arrowvert{\vert} \def\Arrowvert{\Vert} \def\divsymbol{\div} \def\scr{\mathscr}
+\def\mathup{\mathrm} \def\mathbfup{\mathbf} \def\mathbfit{\boldsymbol} \def\symrm{\mathrm}
+\def\symup{\mathrm} \def\symit{\mathit} \def\symbf{\boldsymbol} \def\symbfit{\boldsymbol}
+\def\symbfup{\mathbf} \def\symbb{\mathbb} \def\symcal{\mathcal} \def\symscr{\mathscr}
+\def\symfrak{\mathfrak} \def\symsf{\mathsf} \def\symtt{\mathtt}
 """
+
+# The notations of \enclose that KaTeX can draw.
+ENCLOSURES = {
+    "box": r"\boxed",
+    "roundedbox": r"\boxed",
+    "updiagonalstrike": r"\cancel",
+    "downdiagonalstrike": r"\bcancel",
+    "horizontalstrike": r"\sout",
+    "top": r"\overline",
+    "bottom": r"\underline",
+    "actuarial": r"\angl",
+    "circle": r"\textcircled",
+}
 
 # Each display environment becomes one that KaTeX does not number (Sphinx does), or, where it
 # is not the whole of a display, one that may stand inside a formula.
@@ -30,7 +54,9 @@ ENVIRONMENTS = {
     "eqnarray": ("align*", "aligned"),
 }
 
-DEFINES = re.compile(r"\\(?:(?:re)?newcommand|providecommand|[gex]?def|let|DeclareMathOperator)\b")
+DEFINES = re.compile(
+    r"\\(?:(?:re)?newcommand|providecommand|[gex]?def|let|DeclareMathOperator|definecolor)\b"
+)
 BRACED = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
 NAME = r"\s*\{?\s*(\\[A-Za-z]+)\s*\}?\s*"
 TOKEN = re.compile(r"\\(?:begin|end|left|right)\b|\\[A-Za-z]+|\\.|[{}&]|\n\s*\n", re.S)
@@ -98,14 +124,24 @@ def _definitions(tex: str) -> str:
     )
 
 
+def _columns(written: str) -> str:
+    """An array's columns. MathJax ignores whatever is not an alignment or a rule."""
+    written = re.sub(
+        r"\*\{(\d\d?)\}(\{[^{}]*\}|\w)", lambda n: n[2].strip("{}") * int(n[1]), written
+    )
+    written = re.sub(rf"p{BRACED}", "l", re.sub(rf"[@<>!]{BRACED}", "", written))
+    return re.sub(r"[^lcr|: ]", "", written)
+
+
 def _environments(tex: str, display: bool) -> str:
     if "{eqnarray" in tex:
         tex = re.sub(r"&(\s*(?:[=<>:]+|\\[A-Za-z]+)?\s*)&", r"&\1", tex)
     tex = re.sub(
         rf"(\\begin\{{array\}}\s*)(?:\[[tcb]\])?{BRACED}",
-        lambda found: found[1] + "{" + re.sub(rf"@{BRACED}", "", found[2]) + "}",
+        lambda found: found[1] + "{" + _columns(found[2]) + "}",
         tex,
     )
+    tex = re.sub(r"(\\begin\{array\})\s*\\[\\\s]", r"\1{c}", tex)  # the columns were left out
     whole = display and sum(token[0] == r"\begin" for token in top_level(tex)) == 1
 
     def rename(found: re.Match[str]) -> str:
@@ -135,15 +171,20 @@ def for_katex(tex: str, display: bool) -> str:
     tex = without_comments(tex)
     if tex.endswith("\\") and not tex.endswith(r"\\"):
         tex += " "  # a control space, which stripping cut in half
-    # MathJax lets a command stand as a subscript without braces.
+    # MathJax looks past these commands for the script itself.
+    tex = re.sub(r"(?<!\\)([_^])\s*(\\(?:no)?limits)(?![A-Za-z])", r"\2\1", tex)
     tex = re.sub(
-        rf"(?<!\\)([_^])\s*(\\(?:max|min|inf|sup|dots|[lc]dots)(?![A-Za-z])"
-        rf"|\\(?:hat|bar|tilde|vec|overline|widehat|boldsymbol|operatorname|mbox|sqrt)\s*{BRACED})",
+        rf"(?<!\\)([_^])\s*(\\(?:rm|bf|it|sf|tt|cal)(?![A-Za-z])\s*(?:{BRACED}|\\[A-Za-z]+|\w))",
         r"\1{\2}",
         tex,
     )
+    # KaTeX has these as several symbols, of which only the first would be the script.
+    tex = re.sub(r"(?<!\\)([_^])\s*(\\(?:dots|[lc]dots))(?![A-Za-z])", r"\1{\2}", tex)
     tex = re.sub(r"\\unicode\{x(\w+)\}", r'{\\char"\1}', tex)
     tex = re.sub(r"\\unicode\{(\d+)\}", r"{\\char\1}", tex)
+    tex = re.sub(
+        r"\\enclose\{(\w+)\}(?:\[[^\]]*\])?", lambda found: ENCLOSURES.get(found[1], found[0]), tex
+    )
     if DEFINES.search(tex):
         tex = _definitions(tex)
     if r"\begin" in tex:

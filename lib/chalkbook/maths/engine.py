@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 SCRIPTS = [
     VENDOR / "katex" / "katex.min.js",
     VENDOR / "katex" / "mhchem.min.js",
+    Path(__file__).with_name("lenient.js"),
     Path(__file__).with_name("typeset.js"),
 ]
 
