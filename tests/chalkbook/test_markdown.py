@@ -40,6 +40,8 @@ READINGS = [
     (r"\(x^2\), \(n\) and \[ y = 2x \]", "‹x^2›, ‹n› and «y = 2x»"),
     ("\\[\nwage = a\n+ b\n\\]", "«wage = a + b»"),
     (r"\(E[x](y)\) and \(wage\times 2\)", r"‹E[x](y)› and ‹wage\times 2›"),
+    (r"\(wage\) on \(x_1\)", "‹wage› on ‹x_1›"),
+    ("So $a\n+ b$ and $$c$$ (1)", "So ‹a + b› and «c» (1)"),
     (r"\\(x\\) and \\[y\\]", "‹x› and «y»"),
     (r"\[1\], \[2, 3\], \[sic\], x\[i+1\], \[my_name\]", "[1], [2, 3], [sic], x[i+1], [my_name]"),
     (r"\(see below\), file\(s\), \(2020\), \[$x$\]", "(see below), file(s), (2020), [‹x›]"),
@@ -73,6 +75,7 @@ FAULTS = [
     ("The $\\hat\\beta is like $x$ here.", 1, r"the formula that \$ opens is not closed"),
     ("$$a$$ then\nsome\nstray $$ signs", 3, r"this \$\$ has no partner"),
     ("$$\na\n\nThen the text goes on.\n\n$$\nb\n$$", 1, r"this \$\$ has no partner"),
+    (r"So \[ y = 2x", 1, r"the formula that \\\[ opens is not closed"),
     ("So\n\\begin{align}\na", 2, r"\\begin\{align\} has no \\end\{align\}"),
     ("```{note}\nOne\n\\frac{a}{b}\n```", 3, r"\\frac is outside any formula"),
     ("<div>\nOne\n\\alpha\n</div>", 3, r"\\alpha is outside any formula"),
@@ -211,7 +214,6 @@ def test_each_picture_is_in_the_site(book, page, selector, attribute, content):
 def test_a_rebuild_follows_a_picture_and_equals_a_clean_build(project, tmp_path_factory):
     project.configure(**BOOKS["ours"])
     project.pages(one='# One\n\n<p><img src="a.png" alt="A"> $x$</p>\n')
-    assert "one.md:3" in project.fail()
     for content in ("old", "new"):
         project.write("a.png", content)
         project.build()

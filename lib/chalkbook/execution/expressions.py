@@ -17,6 +17,8 @@ from myst_parser.config.main import MdParserConfig
 from myst_parser.parsers import mdit
 from nbformat import NotebookNode
 
+from chalkbook.markdown.syntax import extend
+
 DIRECTIVE = re.compile(r"\s*\{([\w:-]+)\}(.*)")
 # The directives whose argument and body are Markdown: by name, and by the package that has them.
 PROSE = re.compile(
@@ -70,4 +72,4 @@ def _tokens(text: str) -> list[Token]:
 @cache
 def _parser() -> MarkdownIt:
     config = MdParserConfig(enable_extensions={"amsmath", "colon_fence", "deflist", "dollarmath"})
-    return mdit.create_md_parser(config, RendererHTML).disable("front_matter")
+    return extend(mdit.create_md_parser(config, RendererHTML), config).disable("front_matter")

@@ -14,7 +14,7 @@ from sphinx.application import Sphinx
 
 from chalkbook import VENDOR
 from chalkbook.exercises.completion import part
-from chalkbook.storage import cache_folder
+from chalkbook.workspace import folders
 
 HERE = Path(__file__).parent
 # The address that a picture in raw HTML has in the site.
@@ -89,7 +89,7 @@ def _sheet(
 
 
 def _html(app: Sphinx, page: str, problem: nodes.Element) -> str:
-    kept = cache_folder(app.doctreedir)
+    kept = folders(app).draft
     for link in list(problem.findall(nodes.reference)):
         if "://" not in link.get("refuri", ""):  # The book is not beside the sheet.
             link.parent.replace(link, link.children)

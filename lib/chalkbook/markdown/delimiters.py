@@ -24,10 +24,11 @@ MONEY = re.compile(
     re.VERBOSE,
 )
 NEXT_DOLLAR_OPENS = re.compile(r"\$[^\s$][^$]* [A-Za-z]{2,},? \(?\$[\w\\]")
-SCRIPT = re.compile(r"\^|_(?:\{|[^\W_]\b)")
+SCRIPT = re.compile(r"\^|(?<!\\)_(?:\{|[^\W_]\b)")
 WORD = re.compile(r"[^\W\d_]{3,}(?![\w(\[])|[A-Za-z]{2} [A-Za-z]{2}|\w\.[A-Za-z]")
 OPERATOR = re.compile(r"[=<>+]|\w - \w")
 MARKDOWN = re.compile(r"[`$]|\]\(|\[\^|\\[*\[(]|://|</")
+BRACKETED_TEX = re.compile(r"\\\([^\\]*(?:\\[A-Za-z]|[=^]|_[{\d])")
 BLANK_LINE = re.compile(r"\n[ \t>]*\n")
 # No formula holds a fence, a heading or a new paragraph of prose.
 NEW_BLOCK = re.compile(r"\n[ \t>]*(?:```|:::|#+ |\n[ \t>]*[A-Z][a-z]+ [a-z]{2,} [a-z]{2,})")
@@ -47,6 +48,15 @@ class Formula:
     @property
     def is_environment(self) -> bool:
         return self.opener.startswith(r"\begin")
+
+    @property
+    def may_span_blocks(self) -> bool:
+        """Whether this is surely one formula, and not two dollar signs in two items of a list."""
+        symbols = re.sub(r"\\[A-Za-z]+", "x ", self.tex)
+        is_tight = self.tex == self.tex.strip() and re.search("[A-Za-z]", symbols)
+        return (
+            self.is_display or r"\begin" in self.tex or bool(is_tight and not WORD.search(symbols))
+        )
 
 
 def formula_at(text: str, start: int, wary: bool = False) -> Formula | None:
@@ -94,6 +104,8 @@ def _closing(text: str, opening: re.Match[str]) -> re.Match[str] | None:
     if opener.startswith("$$$"):
         return None
     closer = CLOSERS.get(opener) or opener.replace("begin", "end", 1)
+    if text.find(closer, opening.end()) < 0:
+        return None
     marks = re.compile(f"{re.escape(closer)}|{re.escape(opener)}|{SKIPPED}")
     depth = 1
     for mark in marks.finditer(text, opening.end()):
@@ -114,7 +126,9 @@ def _dollars_are_maths(text: str, formula: Formula, wary: bool) -> bool:
     if text[start - 1 : start].isalnum() or text[end : end + 1].isdigit():
         return False  # US$ or A$
     if tex == tex.strip():
-        is_variable = text[end : end + 1].isalpha() and WORD.search(tex)  # $HOME/$USER
+        is_variable = text[end : end + 1].isalpha() and (
+            " " in tex or WORD.search(tex)
+        )  # $HOME/$USER
         return not (is_variable or tex[-1] in "/:(-{")
     is_prose = WORD.search(tex) or re.fullmatch(r"\W*(?:[a-z]{2}|[\d.,]*)\W*", tex)  # $ or $
     is_even = tex[0].isspace() and tex[-1].isspace()
@@ -134,6 +148,8 @@ def _brackets_are_maths(text: str, formula: Formula, before: str) -> bool:
     is_set_off = is_alone or tex[0].isspace()
     if SCRIPT.search(tex) or (OPERATOR.search(tex) and is_set_off):
         return True
+    if not formula.is_display and tex.isalpha() and BRACKETED_TEX.search(text):
+        return True  # the other formulas show that \(wage\) is one too
     if WORD.search(tex) or re.fullmatch(r"(?:1[89]|20)\d\d[a-z]?|\W+", tex):
         return False
     has_letter = any(map(str.isalpha, tex))

@@ -21,7 +21,10 @@ BARE_COMMANDS = r"""
 COMMAND = re.compile(rf"\\(?:(?:{BARE_COMMANDS})(?![A-Za-z]|\.\w)|[A-Za-z]{{2,}}[{{^])", re.VERBOSE)
 # What comes before a backslash in a Windows path: a drive, a folder or another backslash.
 PATH = re.compile(r"(?:[A-Za-z]:|\w\w|\\\S*|[.%~>]|\w\w\))\Z")
-UNCLOSED = re.compile(r"(\$|\\\\?[(\[]) ?(?:\\[A-Za-z]{2}|[A-Za-z](?:\^|_(?:\{|[^\W_]\b)))")
+UNCLOSED = re.compile(
+    r"(?<![^\W_])(\$|\\\\?[(\[]) ?(?:\\[A-Za-z]{2}|[A-Za-z](?:\^|_(?:\{|[^\W_]\b)))"
+)
+UNCLOSED_BRACKET = re.compile(r"(\\\\?[(\[])\s*\w+ ?=(?!.*\\[)\]])", re.DOTALL)
 ENVIRONMENT = re.compile(r"\\(begin|end)\{([A-Za-z]+\*?)\}")
 TWO_DOLLARS = re.compile(r"(?<![$(\"“])\$\$(?!\$)")
 
@@ -33,7 +36,7 @@ def raw_tex_at(text: str, start: int) -> str:
     elif found := ENVIRONMENT.match(text, start):
         partner = "end" if found[1] == "begin" else "begin"
         cause = rf"{found[0]} has no \{partner}{{{found[2]}}}"
-    elif (found := UNCLOSED.match(text, start)) and not text[start - 1 : start].isalnum():
+    elif found := UNCLOSED.match(text, start) or UNCLOSED_BRACKET.match(text, start):
         cause = f"the formula that {found[1]} opens is not closed in its paragraph"
     elif (found := COMMAND.match(text, start)) and not PATH.search(text[:start][-80:]):
         name = found[0].rstrip("{^")

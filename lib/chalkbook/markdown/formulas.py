@@ -1,7 +1,6 @@
 """Rules for markdown-it that find a formula wherever it stands in a paragraph."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 
 from markdown_it.parser_block import RuleFuncBlockType
@@ -16,7 +15,7 @@ from myst_parser.config.main import MdParserConfig
 from chalkbook.markdown import faults
 from chalkbook.markdown.delimiters import Formula, formula_at, formulas
 
-LABEL = re.compile(r"[ \t]*\(([^)$\s]+)\)[ \t]*$", re.MULTILINE)
+LABEL = re.compile(r"[ \t]*\(([A-Za-z][^)$\s]*)\)[ \t]*$", re.MULTILINE)
 LINE_END = re.compile(r"[^\S\n]*(?:\([^)$\n]+\)[^\S\n]*)?$", re.MULTILINE)
 UNDERLINE = re.compile(r"(?:=+|-+)\s*")
 IN_HTML_CODE = re.compile(r"<(code|kbd|tt|samp|pre)\b(?:(?!</\1).)*\Z", re.DOTALL)
@@ -84,34 +83,29 @@ def only_whole_lines(rule: RuleFuncBlockType) -> RuleFuncBlockType:
     return checked
 
 
-def paragraph_with_displays(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Within a display, a line that starts with +, - or > does not end the paragraph."""
+def paragraph_with_formulas(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Within a formula, a line that starts with +, - or > does not end the paragraph."""
     outer, state.parentType = state.parentType, "paragraph"
-    line, has_display = start, False
-    while line == start or (line < end and not _ends_paragraph(state, line, end)):
-        last = _last_line_of_display(state, start, line)
-        if line < last < end:
-            has_display = True
-            while line < last < end:  # another display may open on the line that closes this one
-                line, last = last, _last_line_of_display(state, start, last)
+    line, scanned, formula_end, is_needed = start, 0, 0, False
+    while line < end:
+        if state.bMarks[line] < formula_end:
+            is_needed = True
+        elif line > start and _ends_paragraph(state, line, end):
+            break
+        for formula in formulas(state.src, max(scanned, state.bMarks[line]), state.eMarks[line]):
+            scanned = formula.end
+            if formula.may_span_blocks:
+                formula_end = formula.end
         line += 1
     state.parentType = outer
-    if has_display:
+    if is_needed:
         text = state.getLines(start, line, state.blkIndent, False).strip()
         state.line = line
         state.push("paragraph_open", "p", 1).map = [start, line]
         inline = state.push("inline", "", 0)
         inline.content, inline.map, inline.children = text, [start, line], []
         state.push("paragraph_close", "p", -1)
-    return has_display
-
-
-def _last_line_of_display(state: StateBlock, first: int, line: int) -> int:
-    if not re.search(r"\$\$|\\begin|\\\[", state.src[state.bMarks[line] : state.eMarks[line]]):
-        return line
-    found = formulas(state.src, state.bMarks[first], state.eMarks[line])
-    ends = [one.end for one in found if one.is_display or r"\begin" in one.tex]
-    return max(line, bisect_left(state.eMarks, max(ends, default=0)))
+    return is_needed
 
 
 def _ends_paragraph(state: StateBlock, line: int, end: int) -> bool:

@@ -143,8 +143,6 @@ def report_missing(app: Sphinx, error: Exception | None) -> None:
         return
     for page in sorted(app.env.found_docs):
         base = "/" + app.builder.get_target_uri(page)
-        if not Path(app.builder.get_outfilename(page)).exists():  # type: ignore[attr-defined]
-            continue  # the build was stopped
         for address, place in reversed(_expected(app.env).get(page, [])):
             path = unquote(urlsplit(urljoin(base, address)).path).lstrip("/")
             if not Path(app.outdir, path).exists():

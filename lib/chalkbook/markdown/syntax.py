@@ -22,7 +22,7 @@ def extend(parser: MarkdownIt, config: MdParserConfig, wary: bool = False) -> Ma
     block.before("fence", "display", formulas.only_whole_lines(dollars))
     if "amsmath" in block.get_all_rules():
         block.at("amsmath", formulas.only_whole_lines(amsmath_block), {"alt": BLOCKS})
-    block.before("lheading", "paragraph_with_displays", formulas.paragraph_with_displays)
+    block.before("lheading", "paragraph_with_formulas", formulas.paragraph_with_formulas)
     block.at("table", tables.table_with_formulas, {"alt": ["paragraph", "reference"]})
     block.before("table", "spaces", spaces.plain_space_after_marker, {"alt": BLOCKS})
     parser.core.ruler.push("lift_displays", formulas.lift_displays)

@@ -54,7 +54,7 @@ def _line(state: StateBlock, line: int) -> str:
 
 
 def _cells(row: str) -> list[str]:
-    inner = re.sub(r"^\||(?<!\\)\|$", "", row.strip())
+    inner = re.sub(r"^\||(?<!\\)\|\s*(?:<!--[^|]*-->)?$", "", row.strip())
     return [cell.strip() for cell in BAR.split(inner)]
 
 
