@@ -49,6 +49,8 @@ READINGS = [
     ("| $|x|$ | b |\n|---|---|\n| $5 | $ P(a | b) $ |", "‹|x|› b $5 ‹P(a | b)›"),
     (TABLE + "| `a|b` | $$ |\n| US$ | A$ | |", "a b a|b $$ US$ A$"),
     (TABLE + "| $$x$$ | y |", r"a b ‹\displaystyle x› y"),
+    (r"\\$5 to \\$10, or \$20", "$5 to $10, or $20"),
+    (r"<div>\$5 <code>\$</code></div>", r"$5 \$"),
     ("<center>$a<b$ costs $5 or $6</center>", "‹a<b› costs $5 or $6"),
     ("<div>\n$$a &lt; b$$ <code>$c$</code> \\(d\\)\n</div>", "«a < b» $c$ ‹d›"),
     ("<table><tr><td>$5</td> <td>$\\alpha$</td></tr></table>", r"$5 ‹\alpha›"),

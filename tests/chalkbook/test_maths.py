@@ -282,7 +282,8 @@ def test_a_prose_edit_starts_no_javascript_engine_and_a_rebuild_is_never_stale(p
 )
 def test_a_book_that_asks_for_mathjax_keeps_it(project, setting):
     project.configure(sphinx={"config": setting})
-    project.pages(one="# One\n\n$\\qty(x)$\n")
+    project.pages(one="# One\n\n<center>$\\qty(x)$</center>\n")
     project.build()
+    assert "mathjax" in soup(project, "one").select("script[src*=math]")[0]["src"]
     assert r"\(\qty(x)\)" in project.html("one")
     assert "katex" not in project.html("one")

@@ -23,6 +23,8 @@ MONEY = re.compile(
     """,
     re.VERBOSE,
 )
+# Jupyter's users escape a dollar sign twice: once for Markdown, and once for MathJax.
+ESCAPED_TWICE = re.compile(r"\\\\\$(?![A-Za-z\\$])")
 NEXT_DOLLAR_OPENS = re.compile(r"\$[^\s$][^$]* [A-Za-z]{2,},? \(?\$[\w\\]")
 SCRIPT = re.compile(r"\^|(?<!\\)_(?:\{|[^\W_]\b)")
 WORD = re.compile(r"[^\W\d_]{3,}(?![\w(\[])|[A-Za-z]{2} [A-Za-z]{2}|\w\.[A-Za-z]")
@@ -91,7 +93,7 @@ def formulas(
     text: str, start: int = 0, stop: int | None = None, wary: bool = False
 ) -> Iterator[Formula]:
     """The formulas outside code spans that open between two places in a text."""
-    marks = re.compile(rf"{CODE.pattern}|{OPENER.pattern}|\\.")
+    marks = re.compile(rf"{CODE.pattern}|{ESCAPED_TWICE.pattern}|{OPENER.pattern}|\\.")
     while mark := marks.search(text, start, len(text) if stop is None else stop):
         formula = formula_at(text, mark.start(), wary)
         start = formula.end if formula else mark.end()

@@ -13,10 +13,11 @@ from mdit_py_plugins.amsmath import RE_OPEN
 from myst_parser.config.main import MdParserConfig
 
 from chalkbook.markdown import faults
-from chalkbook.markdown.delimiters import Formula, formula_at, formulas
+from chalkbook.markdown.delimiters import ESCAPED_TWICE, Formula, formula_at, formulas
 
 LABEL = re.compile(r"[ \t]*\(([A-Za-z][^)$\s]*)\)[ \t]*$", re.MULTILINE)
 LINE_END = re.compile(r"[^\S\n]*(?:\([^)$\n]+\)[^\S\n]*)?$", re.MULTILINE)
+DOLLARS = re.compile(r"\$+")
 UNDERLINE = re.compile(r"(?:=+|-+)\s*")
 IN_HTML_CODE = re.compile(r"<(code|kbd|tt|samp|pre)\b(?:(?!</\1).)*\Z", re.DOTALL)
 
@@ -26,6 +27,8 @@ def inline_rule(config: MdParserConfig, wary: bool) -> RuleFuncInlineType:
         if state.src[state.pos] not in "$\\":
             return False
         text, start = state.src[: state.posMax], state.pos
+        if escaped := ESCAPED_TWICE.match(text, start):
+            return _keep_as_text(state, "$", escaped.end(), silent)
         formula = formula_at(text, start, wary)
         in_code = IN_HTML_CODE.search(text, 0, start)
         if formula and (
@@ -45,12 +48,18 @@ def inline_rule(config: MdParserConfig, wary: bool) -> RuleFuncInlineType:
         if not (silent or in_code) and (message := faults.raw_tex_at(text, start)):
             faults.mark(state.push("fault", "", 0), message, text.count("\n", 0, start))
         # The second of two dollar signs must not open a formula.
-        dollars = len(text) - start - len(text[start:].lstrip("$"))
-        state.pending += "$" * dollars * (not silent)
-        state.pos += dollars
-        return dollars > 0
+        if dollars := DOLLARS.match(text, start):
+            return _keep_as_text(state, dollars[0], dollars.end(), silent)
+        return False
 
     return rule
+
+
+def _keep_as_text(state: StateInline, text: str, end: int, silent: bool) -> bool:
+    if not silent:
+        state.pending += text
+    state.pos = end
+    return True
 
 
 def _is_allowed(text: str, formula: Formula, config: MdParserConfig) -> bool:

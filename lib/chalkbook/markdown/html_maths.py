@@ -45,11 +45,15 @@ def _find_maths(document: nodes.document) -> None:
             for formula in found:
                 pieces += [_raw(markup[done : start + formula.start]), _math(node, start, formula)]
                 done = start + formula.end
-        if pieces:
+        if pieces or r"\$" in markup:
             node.parent.replace(node, list(_wrapped(node, [*pieces, _raw(markup[done:])])))
 
 
 def _raw(markup: str) -> nodes.raw:
+    """HTML without formulas. As in Jupyter, an escaped dollar sign loses its backslash."""
+    for start, text in reversed(list(raw_html.texts(markup))):
+        if r"\$" in text:
+            markup = markup[:start] + text.replace(r"\$", "$") + markup[start + len(text) :]
     return nodes.raw("", markup, format="html", searched=True)
 
 
