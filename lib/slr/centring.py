@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from slr.inputs import Array, Number, observations, plain
+from slr.inputs import Array, Number, observations, one_variable, plain
 
 LARGEST_EXACT_INTEGER = 2.0**53
 SMALLEST_ACCURATE = 1e-312  # below this a float has fewer than eleven digits
@@ -64,6 +64,7 @@ class Centred:
 
 
 def centre(values: ArrayLike, name: str) -> Centred:
+    values = one_variable(values, name)
     floats = observations(values, name)
     _, exponent = np.frexp(np.abs(floats).max(axis=-1, keepdims=True))
     scaled = np.ldexp(floats, -exponent)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from slr.centring import centre, regressor, restore_number, total
-from slr.inputs import require_paired
+from slr.inputs import require_one_regressor, require_paired
 
 
 def slope_holding_fixed(x: ArrayLike, y: ArrayLike, others: Mapping[str, ArrayLike]) -> float:
@@ -15,6 +15,7 @@ def slope_holding_fixed(x: ArrayLike, y: ArrayLike, others: Mapping[str, ArrayLi
     By the Frisch–Waugh–Lovell theorem it is the simple slope of y on the part of x that the
     others do not explain.
     """
+    require_one_regressor(x, y)
     centred_x, centred_y = regressor(x), centre(y, "y")
     columns = {name: centre(values, name).deviations for name, values in others.items()}
     for name, column in [("y", centred_y.deviations), *columns.items()]:

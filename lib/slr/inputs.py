@@ -10,10 +10,32 @@ from numpy.typing import ArrayLike, NDArray
 Array: TypeAlias = NDArray[Any]
 # A float for one sample; an array, with one entry a sample, for many.
 Number: TypeAlias = Any
+ONE_REGRESSOR = "`fit` takes one regressor; for more, see `slr.controls.slope_holding_fixed`"
+
+
+def one_variable(values: Any, name: str) -> ArrayLike:
+    """Return a data frame's only column. Anything that is not a frame is returned as it is."""
+    if not hasattr(values, "columns"):
+        return values
+    if (count := len(values.columns)) != 1:
+        advice = ONE_REGRESSOR if name == "x" else "it must be one variable"
+        raise ValueError(f"{name} is a data frame with {count} columns, but {advice}")
+    return np.asarray(values)[:, 0]
+
+
+def require_one_regressor(x: ArrayLike, y: ArrayLike) -> None:
+    """Refuse an x with a row for each y and several columns, as multiple regression has it."""
+    try:
+        shape, y_shape = np.shape(x), np.shape(y)
+    except ValueError:
+        return  # Its rows have unequal lengths, which `numbers` explains.
+    if len(shape) == 2 and y_shape == shape[:1] and shape[1] not in (1, shape[0]):
+        raise ValueError(f"x has {shape[1]} columns, but {ONE_REGRESSOR}")
 
 
 def numbers(values: ArrayLike, name: str) -> Array:
     """Return `values` as an array of finite floats."""
+    values = one_variable(values, name)
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked (missing) values; drop those observations first")
     try:

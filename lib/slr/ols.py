@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from slr.centring import centre, regressor, restore, restore_number, total, without_farthest
-from slr.inputs import Array, Number, plain, require_paired
+from slr.inputs import Array, Number, one_variable, plain, require_one_regressor, require_paired
 
 KINDS = ("classical", "HC0", "HC1", "HC2", "HC3")
 
@@ -52,6 +52,8 @@ class Fit:
     """The least-squares line through a sample. Make one with `slr.fit`."""
 
     def __init__(self, x: ArrayLike, y: ArrayLike) -> None:
+        x, y = one_variable(x, "x"), one_variable(y, "y")
+        require_one_regressor(x, y)
         # Private values are in the units that `centre` chose; public ones in the data's own.
         self._x, self._y = regressor(x), centre(y, "y")
         require_paired(self._x.deviations, self._y.deviations)
@@ -198,8 +200,8 @@ class Fit:
 def fit(x: ArrayLike, y: ArrayLike) -> Fit:
     """Regress y on x, with an intercept.
 
-    x and y are lists, arrays or Series, paired by position. Observations run along the last
-    axis, so arrays of shape (samples, n) give one estimate a sample. Where a quantity is
-    undefined, asking for it raises a `ValueError` that names the cause.
+    x and y are lists, arrays, Series or one-column frames, paired by position. Observations run
+    along the last axis, so arrays of shape (samples, n) give one estimate a sample. Where a
+    quantity is undefined, asking for it raises a `ValueError` that names the cause.
     """
     return Fit(x, y)

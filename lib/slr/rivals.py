@@ -7,22 +7,32 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from slr.centring import Centred, centre, regressor, restore, restore_number, total
-from slr.inputs import Array, Number, error_variances, numbers, require_paired
+from slr.inputs import (
+    Array,
+    Number,
+    error_variances,
+    numbers,
+    require_one_regressor,
+    require_paired,
+)
 from slr.ols import fit
 
 
 def end_points(x: ArrayLike, y: ArrayLike) -> Number:
     """The slope of the line through the points with the smallest and the largest x."""
+    require_one_regressor(x, y)
     return _weighted_sum(end_point_weights(x), y)
 
 
 def group_means(x: ArrayLike, y: ArrayLike) -> Number:
     """The slope of the line through the means of the lower and the upper half, by x."""
+    require_one_regressor(x, y)
     return _weighted_sum(group_mean_weights(x), y)
 
 
 def wls(x: ArrayLike, y: ArrayLike, sigma2: ArrayLike) -> Number:
     """Weighted least squares: each observation counts in proportion to 1/σᵢ²."""
+    require_one_regressor(x, y)
     return _weighted_sum(wls_weights(x, sigma2), y)
 
 
