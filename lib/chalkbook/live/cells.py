@@ -13,6 +13,8 @@ from chalkbook.live import rehearsal, shipping
 
 logger = logging.getLogger(__name__)
 
+OTHER_LANGUAGE = re.compile(r"\s*%%(R|bash|sh|html|javascript|js|julia|perl|ruby|sql|stata)\b")
+
 
 def without_seeds(code: str) -> str:
     """The code with the arguments of each `default_rng(...)` call taken out."""
@@ -41,18 +43,30 @@ def _source(cell: nodes.Element) -> nodes.literal_block | None:
     return parts[0].next_node(nodes.literal_block) if parts else None
 
 
+def _language(app: Sphinx) -> str:
+    """The language of the page being read, as its kernel or its front matter names it."""
+    metadata = app.env.metadata[app.env.docname]
+    kernel = metadata.get("kernelspec") or {}
+    named = (metadata.get("language_info") or {}).get("name") or kernel.get("language")
+    return named or ("R" if kernel.get("name") == "ir" else "Python")
+
+
 def _prepare(app: Sphinx, doctree: nodes.document) -> None:
     def warn(cell: nodes.Element, message: str) -> None:
         inside = re.search(r"[Ll]ine (\d+)", message)
         line = (cell.line or 1) + (int(inside[1]) - 1 if inside else 0)
         logger.warning(message, location=(app.env.docname, line))
 
-    cells = []
+    cells, language = [], _language(app)
     for cell in doctree.findall(nodes.container):
         if "live" not in _tags(cell):
             continue
-        if (source := _source(cell)) is None:
+        if not language.lower().startswith(("python", "ipython")):
+            warn(cell, f"Live cells are Python, and this page is in {language}: remove the tag.")
+        elif (source := _source(cell)) is None:
             warn(cell, "A live cell must show its code: use hide-input, not remove-input.")
+        elif magic := OTHER_LANGUAGE.match(source.astext()):
+            warn(cell, f"Live cells are Python, and this one is in {magic[1]}: remove the tag.")
         else:
             cells.append((cell, source.astext().rstrip()))
     if not cells:
