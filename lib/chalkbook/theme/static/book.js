@@ -56,12 +56,15 @@
   // What scrolls must be reachable by keyboard.
   const boxes = new ResizeObserver((entries) => {
     for (const { target } of entries) {
-      if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
+      const isCapped = target.matches(".cell_input, .cell_output");
+      const isTall = isCapped && target.scrollHeight > target.clientHeight + 1;
+      if (isTall || target.scrollWidth > target.clientWidth) target.tabIndex = 0;
     }
   });
   const watchBoxes = () => {
     boxes.disconnect();
-    all("main :is(pre, .scroll, .text_html)").forEach((box) => boxes.observe(box));
+    const capped = ".cell[class*=scroll] :is(.cell_input, .cell_output)";
+    all(`main :is(pre, .scroll, .text_html, ${capped})`).forEach((box) => boxes.observe(box));
   };
   document.fonts.addEventListener("loadingdone", watchBoxes);
   watchBoxes();
