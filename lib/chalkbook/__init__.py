@@ -21,6 +21,7 @@ FEATURES = [
     "execution",
     "figures",
     "files",
+    "displays",
     "folds",
     "theorems",
     "derivations",

@@ -1,8 +1,6 @@
 """Altair charts become SVG files at build time, so they show with no network and no script."""
 
-import base64
 import hashlib
-import html
 import json
 import os
 import re
@@ -24,7 +22,9 @@ logger = logging.getLogger(__name__)
 
 VEGA_LITE = re.compile(r"(?P<glue>.*/(?=application))?application/vnd\.vegalite\.v\d+[+.]json")
 SVG = "image/svg+xml"
-PAINTER_CODE = Path(__file__).with_name("painter.py")
+PAINTER_CODE = [
+    Path(__file__).parent / name for name in ("painter.py", "labs/static/chalkbook-utc.js")
+]
 PAINTER_VERSION = version("vl-convert-python")
 
 
@@ -39,7 +39,7 @@ def _charts(outputs: Iterable[dict[str, Any]]) -> Iterator[tuple[dict[str, Any],
 def _draw(app: Sphinx, spec: dict[str, Any]) -> dict[str, str]:
     drawings, key = (
         store(app, "figures"),
-        digest([code_digest(PAINTER_CODE), PAINTER_VERSION, spec]),
+        digest([code_digest(*PAINTER_CODE), PAINTER_VERSION, spec]),
     )
     drawing = drawings.get(key) or PAINTER.ask(spec)
     if "svg" in drawing and not drawings.has(key):
@@ -54,7 +54,7 @@ def draw_ahead(app: Sphinx, result: dict[str, Any]) -> None:
             _draw(app, spec)
 
 
-def convert(app: Sphinx, outputs: list[dict[str, Any]], line: int) -> None:
+def convert(app: Sphinx, outputs: Iterable[dict[str, Any]], line: int) -> None:
     """Replace each chart among the outputs by its drawing."""
     for output, prefix, spec in _charts(outputs):
         drawing = _draw(app, spec)
@@ -64,26 +64,29 @@ def convert(app: Sphinx, outputs: list[dict[str, Any]], line: int) -> None:
                 "this chart cannot be drawn: %s", drawing["error"], location=(app.env.docname, line)
             )
             continue
-        output["data"][prefix + SVG] = drawing["svg"]
+        output["metadata"]["alt"] = alt_text(spec)
+        # A lab may start out looking like another chart, but must not share its file's name.
+        svg = drawing["svg"] + (f"<!-- {digest(spec)} -->" if spec.get("params") else "")
+        output["data"][prefix + SVG] = svg
         # myst-nb will name the image by this hash.
-        name = hashlib.sha256(os.linesep.join(drawing["svg"].splitlines()).encode()).hexdigest()
+        name = hashlib.sha256(os.linesep.join(svg.splitlines()).encode()).hexdigest()
         app.env.temp_data.setdefault("chalkbook_charts", {})[name] = spec
 
 
-def embed(glued: Iterable[dict[str, Any]]) -> None:
-    """Another page can take only text or HTML from glue, so give it the drawing as HTML."""
-    for output in glued:
-        data = output["data"]
-        if SVG in data and "text/html" not in data:
-            encoded = base64.b64encode(data[SVG].encode()).decode()
-            alt = html.escape(data.get("text/plain", ""))
-            data["text/html"] = f'<img class="chart" alt="{alt}" src="data:{SVG};base64,{encoded}">'
-
-
 def alt_text(spec: dict[str, Any]) -> str:
-    title = spec.get("title") or "A chart"
-    title = title.get("text", "A chart") if isinstance(title, dict) else title
-    return spec.get("description") or (" ".join(title) if isinstance(title, list) else str(title))
+    """The chart's description, or else its title, or else what is on its axes."""
+    encoding = spec.get("encoding") or (spec.get("layer") or [{}])[0].get("encoding", {})
+    channels = [encoding.get(axis, {}) for axis in "yx"]
+    axes = [
+        _words(one.get("title") or one.get("field") or one.get("aggregate")) for one in channels
+    ]
+    of_axes = f"A chart of {' against '.join(filter(None, axes))}" if any(axes) else "A chart"
+    return spec.get("description") or _words(spec.get("title")) or of_axes
+
+
+def _words(title: Any) -> str:
+    title = title.get("text") if isinstance(title, dict) else title
+    return " ".join(title) if isinstance(title, list) else title if isinstance(title, str) else ""
 
 
 def _describe(app: Sphinx, doctree: nodes.document) -> None:
@@ -91,7 +94,6 @@ def _describe(app: Sphinx, doctree: nodes.document) -> None:
     for image in doctree.findall(nodes.image):
         if Path(image["uri"]).stem in charts:
             spec = charts[Path(image["uri"]).stem]
-            image.setdefault("alt", alt_text(spec))
             image["classes"].append("chart")
             if spec.get("params"):
                 compact = json.dumps(spec, separators=(",", ":"), sort_keys=True)

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import tempfile
+from pathlib import Path
 from typing import Any
 
 import vl_convert
@@ -13,10 +14,27 @@ import vl_convert
 COUNTED_ID = re.compile(r'(?<=id=")(?:clip|gradient_)\d+(?=")|(?<=url\(#)(?:clip|gradient_)\d+')
 WARM_UP = {"data": {"values": [{"x": 1}]}, "mark": "bar", "encoding": {"x": {"field": "x"}}}
 
+UTC_DATE = Path(__file__).parent / "labs" / "static" / "chalkbook-utc.js"
+# Vega has made some dates already, so the old class gets the new methods too.
+USE_UTC = f"""{UTC_DATE.read_text(encoding="utf-8").replace("export class", "class")}
+Object.defineProperties(Date.prototype, Object.getOwnPropertyDescriptors(UtcDate.prototype));
+globalThis.Date = UtcDate;
+"""
+RESEED = "vega.setRandom(vega.randomLCG(20200101));"
+
+
+def _after(script: str) -> str:
+    """A theme's name that runs one of our own scripts beside Vega, and then names no theme.
+
+    A patch: vl-convert has no setting for the random seed or the time zone, and Windows ignores
+    TZ. It pastes the theme's name between quotes in its JavaScript, so its version is pinned.
+    """
+    return f"' + (() => {{ {script}\n return ''; }})() + '"
+
 
 def paint(spec: dict[str, Any]) -> str:
     numbers: dict[str, int] = {}
-    svg = vl_convert.vegalite_to_svg(spec)
+    svg = vl_convert.vegalite_to_svg(spec, theme=_after(RESEED))  # type: ignore[arg-type]
     return COUNTED_ID.sub(lambda id_: f"id{numbers.setdefault(id_[0], len(numbers))}", svg)
 
 
@@ -36,6 +54,6 @@ def answer(spec: dict[str, Any]) -> dict[str, str]:
 
 def main() -> None:
     answers = os.fdopen(os.dup(1), "w")
-    answer(WARM_UP)
+    vl_convert.vegalite_to_svg(WARM_UP, theme=_after(USE_UTC))  # type: ignore[arg-type]
     for line in sys.stdin:
         print(json.dumps(answer(json.loads(line))), file=answers, flush=True)

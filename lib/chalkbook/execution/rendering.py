@@ -17,7 +17,7 @@ from myst_nb.core.nb_to_tokens import notebook_to_tokens
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
-from chalkbook import figures
+from chalkbook import displays
 from chalkbook.execution.expressions import one_line
 from chalkbook.execution.jobs import (
     Shown,
@@ -52,9 +52,9 @@ class Client(NotebookClientBase):
             self._fill(nbformat.from_dict(session(self.app).result_for_page(job)))
         lines = first_lines(self.notebook, env.temp_data["chalkbook_source"])
         for cell, line in zip(cells, lines, strict=True):
-            figures.convert(self.app, cell.get("outputs", []), line)
+            displays.prepare(self.app, cell.get("outputs", []), self.notebook.metadata, line)
         for (index, _), outputs in self.values.items():
-            figures.convert(self.app, outputs, lines[index])
+            displays.prepare(self.app, outputs, self.notebook.metadata, lines[index])
 
     def _fill(self, result: NotebookNode) -> None:
         self.notebook.metadata.update(result.metadata)
@@ -80,7 +80,7 @@ class Client(NotebookClientBase):
     def close_client(self, *error: Any) -> None:
         if self.is_executed and _in_any_order(self.shown) != _in_any_order(self.planned):
             session(self.app).to_reread[self.app.env.docname] = self.shown
-        figures.embed(self.glue_data.values())
+        displays.share(self.app, self.glue_data.values())
         self.app.env.temp_data["chalkbook_glue"] = digest(self.glue_data)
 
     def eval_variable(self, name: str) -> list[NotebookNode]:

@@ -4,24 +4,37 @@ import itertools
 import json
 import os
 import re
+import tempfile
+from collections.abc import Callable
+from glob import escape
 from pathlib import Path
 from typing import Any
 
 from chalkbook.kernel.bytecode import INSTALLED
 from chalkbook.storage import digest
 
-KERNEL_FOLDER = re.compile(r"[^\s\"']*ipykernel_\d+")
-ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]{6,16}\b")
-# Random ids: a pandas Styler's, and those in matplotlib's SVG.
-RANDOM_ID = re.compile(r'(?<=id="T_)[0-9a-f]{5}(?=["_])|(?<=id="[mph])[0-9a-f]{10}(?=")')
-SVG_IMAGE_ID = re.compile(r'(?<=id="image)[0-9a-f]{10}(?=")')
+# The folder in which the kernel says that a cell's code lies, as a warning prints it.
+KERNEL_FOLDER = re.compile(
+    rf"(?:{re.escape(tempfile.gettempdir())}|\b[A-Z]:)?(?:[\\/]+[\w.~-]+)*"
+    r"[\\/]+ipykernel_\d+(?=[\\/]+\d+\.py)"
+)
+# An address in `<Model at 0x7f3a5c>`, in one that pandas cut short, or after `Generator(PCG64)`.
+ADDRESS = re.compile(
+    r"(?<= at 0x)[0-9a-fA-F]{6,16}\b(?=[,;] .*>|[^<>\n]*(?<![-= ])(?:>|&gt;)|\.\.\.)"
+    r"|(?<=\) at 0x)[0-9A-F]{9,16}\b"
+)
+# Random ids, after their prefixes: a pandas Styler's, and those in matplotlib's SVG.
+RANDOM_ID = re.compile(r'id="(T_)([0-9a-f]{5})["_]|id="([mph]|image)([0-9a-f]{10})"')
+COLOUR = re.compile(r"(\x1b\[[\d;]*m)")
 WIDGETS = "application/vnd.jupyter.widget-state+json"
 
 
 def steady(notebook: dict[str, Any], root: Path, scratch: str, salt: str) -> dict[str, Any]:
-    places = dict.fromkeys(sorted(INSTALLED, key=len, reverse=True), "")
-    places |= {f"{root}{os.sep}": "", str(root): ".", scratch: "tmp"}
-    folders = re.compile("|".join(rf"(?<![\w./+]){re.escape(place)}" for place in places))
+    """The salt is the page's code. An address or id that is written there is the author's own."""
+    shorten, serial = _path_shortener(root, scratch), itertools.count()
+
+    def new_id(old: str) -> str:
+        return digest([salt, next(serial)])[: len(old)]
 
     def tidy(value: Any) -> Any:
         if isinstance(value, dict):
@@ -30,31 +43,51 @@ def steady(notebook: dict[str, Any], root: Path, scratch: str, salt: str) -> dic
             return [tidy(item) for item in value]
         if not isinstance(value, str):
             return value
-        if "ipykernel_" in value:
-            value = KERNEL_FOLDER.sub("ipykernel", value)
+        value = ADDRESS.sub(lambda found: found[0] if found[0] in salt else "...", value)
         # A colour code ends in a letter, which would hide the start of a path from the pattern.
-        parts = re.split(r"(\x1b\[[\d;]*m)", ADDRESS.sub("...", value))
-        value = "".join(folders.sub(lambda match: places[match[0]], part) for part in parts)
-        return _rename(value, RANDOM_ID.findall(value) + SVG_IMAGE_ID.findall(value), salt, serial)
+        value = "".join(map(shorten, COLOUR.split(value)))
+        for found in dict.fromkeys(RANDOM_ID.findall(value)):
+            prefix, old = filter(None, found)
+            if old not in salt:
+                value = re.sub(f'(?<=["#]{prefix}){old}', new_id(old), value)
+        return value
 
-    serial = itertools.count()
     for cell in notebook["cells"]:
         cell["outputs"] = _merge_streams(cell["outputs"])
     result = tidy(notebook)
     if widgets := result["metadata"].get("widgets"):
-        ids = list(widgets[WIDGETS]["state"])
-        result = json.loads(_rename(json.dumps(result), ids, salt, serial))
+        names = {old: new_id(old) for old in widgets[WIDGETS]["state"]}
+        text = re.sub("[0-9a-f]{32}", lambda old: names.get(old[0], old[0]), json.dumps(result))
+        result = json.loads(text)
     return result
 
 
+def _path_shortener(root: Path, scratch: str) -> Callable[[str], str]:
+    """A function that takes the builder's own folders out of the paths in a text."""
+    places = dict.fromkeys(sorted(INSTALLED, key=len, reverse=True), "")
+    places |= {f"{root}{os.sep}": "", str(root): ".", scratch: "tmp"}
+    # `book-data` and `book (old)` start like `book`, but are other folders.
+    longer = [
+        path.name.removeprefix(root.name) for path in root.parent.glob(f"{escape(root.name)}?*")
+    ]
+    goes_on = "|".join([r"[\w-]", r"\.\w", *map(re.escape, longer)])
+    patterns = [
+        re.escape(place) + (r"(?=[^\s\"'])" if place.endswith(os.sep) else f"(?!{goes_on})")
+        for place in places
+    ]
+    # A path does not start inside another one, nor is a closing tag such as `</book>` a path.
+    folders = re.compile(rf"(?<![\w./+~}}-])(?!(?<=<)/\w+>)(?:{'|'.join(patterns)})")
+
+    def shorten(text: str) -> str:
+        if "ipykernel_" in text:
+            text = KERNEL_FOLDER.sub("ipykernel", text)
+        return folders.sub(lambda found: places[found[0]], text)
+
+    return shorten
+
+
 def _is_binary(mime_type: str) -> bool:
-    return mime_type.endswith(("image/png", "image/jpeg", "image/gif", "application/pdf"))
-
-
-def _rename(text: str, ids: list[str], salt: str, serial: itertools.count) -> str:
-    for old in dict.fromkeys(ids):
-        text = text.replace(old, digest([salt, next(serial)])[: len(old)])
-    return text
+    return mime_type.endswith(("/png", "/jpeg", "/gif", "/webp", "application/pdf", "bdata"))
 
 
 def _merge_streams(outputs: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -3,12 +3,15 @@
 import atexit
 import gc
 import json
+import os
+import sys
 from pathlib import Path
 from typing import Any
 
 from IPython.core.getipython import get_ipython
 
 from chalkbook.kernel.bytecode import distrust_bytecode
+from chalkbook.kernel.captions import describe
 from chalkbook.kernel.tracking import Tracker
 
 VEGA_LITE = "application/vnd.vegalite.v6+json"
@@ -23,6 +26,10 @@ def begin(scratch: str) -> None:
     atexit._clear()
     formatter = get_ipython().display_formatter.mimebundle_formatter  # type: ignore[union-attr]
     formatter.for_type_by_name("altair.vegalite.v6.api", "TopLevelMixin", _chart_bundle)
+    formatter.for_type_by_name("matplotlib.figure", "Figure", describe)
+    # tqdm redraws by the clock, which would leave other bars among the printed lines in each run.
+    os.environ.update(TQDM_MININTERVAL="1e9", TQDM_MAXINTERVAL="1e9")
+    get_ipython().events.register("post_run_cell", _draw_open_bars)  # type: ignore[union-attr]
     _tracker = Tracker(scratch)
     _tracker.start()
 
@@ -33,6 +40,15 @@ def end(scratch: str) -> None:
     get_ipython().user_ns.clear()  # type: ignore[union-attr]
     gc.collect()
     Path(scratch, REPORT).write_text(json.dumps(_tracker.report()), encoding="utf-8")
+
+
+def _draw_open_bars(result: Any) -> None:
+    """Show how far each bar that is still open has got. tqdm's list of them is private."""
+    tqdm = getattr(sys.modules.get("tqdm"), "tqdm", None)
+    for bar in sorted(getattr(tqdm, "_instances", []), key=lambda bar: abs(bar.pos)):
+        if bar.n != bar.last_print_n:
+            bar.refresh()
+            bar.last_print_n = bar.n
 
 
 def _chart_bundle(chart: Any) -> dict[str, Any]:

@@ -10,7 +10,16 @@ from chalkbook import VENDOR, files
 
 FOLDER = "_labs"
 SCRIPT = f"{FOLDER}/chalkbook-labs.js"
+VEGA = VENDOR / "vega" / "chalkbook-vega.js"
 ASSETS = [*Path(__file__).parent.glob("static/*"), *VENDOR.glob("vega/*")]
+# A patch: Vega has no setting for its time zone. These names hide the browser's from Vega alone,
+# and from the expressions that it compiles, so that a lab agrees with its static figure.
+IN_UTC = b"""import { UtcDate as Date } from "./chalkbook-utc.js";
+function Function(...parts) {
+  const body = parts.pop();
+  return globalThis.Function("Date", `return function (${parts}) {${body}\n}`)(Date);
+}
+"""
 
 
 def _labs(doctree: nodes.Element) -> list[nodes.image]:
@@ -31,7 +40,11 @@ def _wrap(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         image.parent.replace(image, [before, image, after])
 
 
+def _assets(app: Sphinx, names: set[str]) -> files.Files:
+    return files.by_name(*ASSETS) | {VEGA.name: IN_UTC + VEGA.read_bytes()}
+
+
 def setup(app: Sphinx) -> None:
     app.connect("doctree-read", _link_script)
     app.connect("doctree-resolved", _wrap)
-    files.ship(app, FOLDER, lambda *_: files.by_name(*ASSETS))
+    files.ship(app, FOLDER, _assets)

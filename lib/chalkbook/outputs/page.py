@@ -48,6 +48,9 @@ class Page:
         self.formulas: list[str] = []
         markup = self._set_aside(bodies(app).get(name))
         self.body = BeautifulSoup(markup, "html.parser")
+        for tag in self.body.select(".cell_output .text_html:has(script):has(div:empty)"):
+            if not tag.get_text(strip=True) and not tag.select("img, svg"):
+                tag.append(element("<p>This interactive output is on the web page.</p>"))
         for tag in self.body.select(SITE_ONLY):
             tag.extract()
         for tag in self.body.select(EMBEDDED):
