@@ -28,7 +28,7 @@ TEXT = (
     + cell("bar = tqdm(total=10, postfix={'loss': 1})\nbar.update(5)")
     + cell(r"print('\x1b[91mred\x1b[0m \x1b[1;32mgreen\x1b[0m \x1b[44mon blue\x1b[0m')")
     + cell("import os\nprint(os.getcwd() + '/x.csv', object(), 'stored at 0x' + 'DEAD' * 2)")
-    + cell("from IPython.display import JSON\nJSON({'a': 1})")
+    + cell("from IPython.display import HTML, JSON\ndisplay(HTML(''), JSON({'a': 1}))")
     + cell("display({'application/vnd.holoviews_exec.v0+json': ''}, raw=True)")
     + cell("display({'application/x-odd': 'x', 'text/plain': 'its text'}, raw=True)")
     + cell("display({'application/x-odd': 'x'}, raw=True)", ":tags: [remove-output]\n")
@@ -51,7 +51,7 @@ PICTURES = (
 PLOTS = (
     cell(
         "import plotly.graph_objects as go, plotly.io as pio\n"
-        "fig = go.Figure(go.Bar(y=[1, 2]), {'title': 'Bars </script>'})\nfig.show()"
+        "fig = go.Figure(go.Bar(y=[1, 2], name='$x_1$'), {'title': 'Bars </script>'})\nfig.show()"
     )
     + cell("fig")
     + cell("pio.renderers.default = 'notebook'\nfig.show()")
@@ -61,8 +61,10 @@ PLOTS = (
 LATE_SECRET = "display(box := w.Text())\nbox.value = 'SEC' + 'RET'"
 WIDGETS = (
     cell(
-        "import ipywidgets as w\na, b = w.IntSlider(7), w.IntText(7)\n"
-        "w.jslink((a, 'value'), (b, 'value'))\nw.VBox([a, b, w.Button(icon='check')])"
+        "import ipywidgets as w\na, b = w.IntSlider(7, description='$x^2$'), w.IntText(7)\n"
+        "w.jslink((a, 'value'), (b, 'value'))\nfrom tqdm import trange\n"
+        "with (out := w.Output()):\n    list(trange(2))\n"
+        "w.VBox([a, b, w.Button(icon='check'), out])"
     )
     + cell(LATE_SECRET, ":tags: [remove-output]\n")
     + cell(LATE_SECRET, ":tags: [remove-cell]\n")
@@ -191,6 +193,11 @@ def test_only_the_pages_that_need_a_library_load_it(book):
     assert len(book.html("plots")) < 100_000
 
 
+def test_tex_in_a_plotly_label_is_spelt_out(book):
+    figures = [json.loads(one.string) for one in select(book, "plots", ".cell-plotly script")]
+    assert [figure["data"][0]["name"] for figure in figures[:4]] == ["x₁"] * 4
+
+
 @pytest.mark.parametrize(("name", "count"), [("plots", 5), ("saved", 2)])
 def test_plotly_draws_from_the_site(book, visit, name, count):
     page = visit(book.site, f"{name}.html", width=375)
@@ -208,6 +215,8 @@ def test_widgets_work_from_the_site(book, visit):
     page.keyboard.press("Enter")
     page.locator(".widget-readout", has_text="9").wait_for()
     assert not page.locator(".on-the-web").is_visible()
+    assert page.locator(".widget-slider .widget-label").inner_text() == "x²"
+    assert page.locator(".widget-output pre").inner_text().strip() == "100%|██████████| 2/2"
 
 
 def test_a_widget_that_is_not_shown_is_not_published(book):
@@ -250,13 +259,12 @@ def test_what_cannot_be_shown_is_reported_with_its_line(project):
     text = saved(
         shown({"application/geo+json": {"a": 1}, "text/plain": "<IPython.display.GeoJSON object>"}),
         shown({VIEW: {"model_id": "gone"}, "text/plain": "IntSlider(value=0)"}),
-        shown({"application/vnd.plotly.v1+json": {"layout": {"title": {"text": r"$\alpha$"}}}}),
     )
     project.write("saved.ipynb", text)
     said = project.fail()
     assert re.search(r"r.md:1\d: WARNING: Live cells are Python, and this page is in R", said)
     faults = re.findall(r"saved.ipynb:(\d+): WARNING: (.*)", said)
-    expected = ["of type application/geo+json", "saved without its state", r"$\alpha$ as raw TeX"]
+    expected = ["of type application/geo+json", "saved without its state"]
     sources = [at for at, line in enumerate(text.splitlines(), 1) if '"pass"' in line]
     for (line, message), words, source in zip(faults, expected, sources, strict=True):
         assert words in message

@@ -11,13 +11,14 @@ from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
 from chalkbook import figures
-from chalkbook.displays import assets, bundles, pictures, progress, renderer, terminal
+from chalkbook.displays import assets, bundles, pictures, progress, renderer, terminal, widgets
 
 
 def prepare(app: Sphinx, outputs: list[NotebookNode], metadata: dict[str, Any], line: int) -> None:
     """Rewrite one cell's outputs in place. The metadata is the notebook's."""
-    figures.convert(app, outputs, line)
-    outputs[:] = progress.as_text(terminal.settle(outputs), metadata)
+    for each in [outputs, *widgets.outputs_within(outputs, metadata)]:
+        figures.convert(app, each, line)
+        each[:] = progress.as_text(terminal.settle(each), metadata)
     outputs[:] = [output for output in outputs if bundles.adapt(app, output, metadata)]
 
 

@@ -27,31 +27,31 @@ def adapt(app: Sphinx, output: NotebookNode, metadata: dict[str, Any]) -> bool:
     """Add a type that we can show, or note the fault. Returns whether anything is left."""
     if "data" not in output:
         return True
+    is_glued = "scrapbook" in output["metadata"]
     # Glue puts a prefix on each type of a value that it does not display.
     prefix = output["metadata"].get("scrapbook", {}).get("mime_prefix", "")
     data = {kind.removeprefix(prefix): content for kind, content in output["data"].items()}
     known = set(get_mime_priority("html", app.config.nb_mime_priority_overrides))
     known |= {"application/pdf"} if app.builder.format == "latex" else set()
-    fault = _plotly(data) or _widget(app, data, known, metadata) or _other(data, known)
+    _plotly(app, data)
+    is_blank = "" in (data.get("text/html"), data.get("text/markdown"))
+    if is_blank and not is_glued and data.keys() <= {"text/html", "text/markdown", "text/plain"}:
+        return False
+    fault = _widget(app, data, known, metadata) or _other(data, known)
     if fault:
         output["metadata"][FAULT] = fault
         data.setdefault("text/plain", "")
     output["data"] = {prefix + kind: content for kind, content in data.items()}
-    return bool(prefix or known & data.keys())
+    return is_glued or bool(known & data.keys())
 
 
-def _plotly(data: dict[str, Any]) -> str | None:
-    figures = []
+def _plotly(app: Sphinx, data: dict[str, Any]) -> None:
     if plots.PLOTLY in data:
-        figures = [data[plots.PLOTLY]]
-        data["text/html"] = plots.markup(figures[0])
+        data["text/html"] = plots.markup(app, data[plots.PLOTLY])
     elif "text/html" in data:
-        data["text/html"], figures = plots.from_html(data["text/html"])
-        if not data["text/html"]:
-            del data["text/html"]
-    if figures:
+        data["text/html"] = plots.from_html(app, data["text/html"])
+    if plots.MARK in data.get("text/html", ""):
         data["text/plain"] = plots.NOTE
-    return next(filter(None, map(plots.fault, figures)), None)
 
 
 def _widget(

@@ -6,6 +6,9 @@ from html import escape
 from typing import Any
 
 from bs4 import BeautifulSoup
+from sphinx.application import Sphinx
+
+from chalkbook.displays import labels
 
 PLOTLY = "application/vnd.plotly.v1+json"
 MARK = '<div class="cell-plotly"'
@@ -14,10 +17,10 @@ CALL = re.compile(r"""Plotly\.(newPlot|addFrames)\(\s*["']([^"']+)["']""")
 COMMA = re.compile(r"\s*,\s*")
 # The scripts with which Plotly's HTML renderers load Plotly itself, and MathJax.
 LOADER = re.compile(r"window\.PlotlyConfig|cdn\.plot\.ly/|\* plotly\.js v|/mathjax[/@]")
-TEX = re.compile(r'"(?:text|name)": "(\$[^"$]*[\\^_][^"$]*\$)"')
 
 
-def markup(figure: dict[str, Any]) -> str:
+def markup(app: Sphinx, figure: dict[str, Any]) -> str:
+    figure = labels.in_figure(app, figure)
     layout = figure.get("layout") or {}
     title = layout.get("title") or {}
     title = re.sub("<.*?>", " ", title if isinstance(title, str) else title.get("text", ""))
@@ -30,24 +33,13 @@ def markup(figure: dict[str, Any]) -> str:
     )
 
 
-def fault(figure: dict[str, Any]) -> str | None:
-    if tex := TEX.search(json.dumps(figure)):
-        label = tex[1].replace("\\\\", "\\")
-        return (
-            f"Plotly would show the label {label} as raw TeX. "
-            "Write it with Unicode letters, <sub> and <sup>"
-        )
-    return None
-
-
-def from_html(html: str) -> tuple[str, list[dict[str, Any]]]:
-    """Plotly's own HTML, less its loaders and with our markup for each figure; and the figures."""
+def from_html(app: Sphinx, html: str) -> str:
+    """Plotly's own HTML, less its loaders and with our markup for each figure."""
     if "window.PlotlyConfig" not in html and not CALL.search(html):
-        return html, []
+        return html
     page = BeautifulSoup(html, "html.parser")
     scripts = page.find_all("script")
     loaders = [one for one in scripts if LOADER.search(f"{one.get('src')} {one.string}"[:2000])]
-    figures = []
     for script in (one for one in scripts if one not in loaders):
         code = script.string or ""
         calls = {call[1]: (call[2], _arguments(code, call.end())) for call in CALL.finditer(code)}
@@ -55,17 +47,16 @@ def from_html(html: str) -> tuple[str, list[dict[str, Any]]]:
             continue
         name, arguments = calls["newPlot"]
         if not arguments or not (place := page.find(id=name)):
-            return html, []  # It was written by hand, so it keeps the scripts that it chose.
+            return html  # It was written by hand, so it keeps the scripts that it chose.
         figure = dict(zip(("data", "layout", "config"), arguments, strict=False))
         figure |= dict(zip(["frames"], calls.get("addFrames", ("", []))[1], strict=False))
-        figures.append(figure)
         if place.parent and place.parent.name == "div":
             del place.parent["style"]  # Its fixed height would leave a gap on paper.
-        place.replace_with(BeautifulSoup(markup(figure), "html.parser"))
+        place.replace_with(BeautifulSoup(markup(app, figure), "html.parser"))
         script.extract()
     for loader in loaders:
         loader.extract()
-    return (page.body or page).decode_contents().strip(), figures
+    return (page.body or page).decode_contents().strip()
 
 
 def _arguments(code: str, at: int) -> list[Any]:

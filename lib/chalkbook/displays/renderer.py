@@ -8,7 +8,7 @@ from docutils import nodes
 from myst_nb import sphinx_
 from myst_nb.core.render import MimeData, NbElementRenderer, load_renderer
 
-from chalkbook.displays import assets, bundles, pictures, widgets
+from chalkbook.displays import assets, bundles, labels, pictures, widgets
 
 
 class Additions(NbElementRenderer):
@@ -69,7 +69,8 @@ class Additions(NbElementRenderer):
             return
         state = metadata["widgets"][widgets.STATE] | {"state": models}
         kept["widgets"] = {widgets.STATE: state}
-        body = json.dumps(state, sort_keys=True).replace("<", r"\u003c")
+        spelt = {name: labels.in_widget(self.env.app, model) for name, model in models.items()}
+        body = json.dumps(state | {"state": spelt}, sort_keys=True).replace("<", r"\u003c")
         self.add_js_file("widget_state", None, {"type": widgets.STATE, "body": body})
         if bundles.has_own_widget_scripts(self.env.app):
             for address, attributes in self.config.ipywidgets_js.items():

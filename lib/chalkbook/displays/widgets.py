@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from chalkbook.displays.plots import PLOTLY
+
 VIEW = "application/vnd.jupyter.widget-view+json"
 STATE = "application/vnd.jupyter.widget-state+json"
 REFERENCE = "IPY_MODEL_"
@@ -36,6 +38,13 @@ def needed(every: Models, shown: Iterable[str]) -> Models:
     return {name: model for name, model in every.items() if name in found or name in links}
 
 
+def outputs_within(outputs: list[Any], metadata: dict[str, Any]) -> list[list[Any]]:
+    """The outputs that each of these widgets holds, as those of `interact` do."""
+    shown = [out["data"][VIEW]["model_id"] for out in outputs if VIEW in out.get("data", {})]
+    states = [model["state"] for model in needed(models(metadata), shown).values()]
+    return [state["outputs"] for state in states if state.get("outputs")]
+
+
 def _mentions(model: dict[str, Any]) -> list[str]:
     return MENTION.findall(json.dumps(model["state"]))
 
@@ -47,7 +56,10 @@ def fault(name: str, every: Models, has_own_scripts: bool) -> str | None:
             "this widget was saved without its state. Let the build run the notebook, or turn on "
             "Save Widget State Automatically in JupyterLab's settings and run it there"
         )
-    modules = {model["model_module"] for model in needed(every, [name]).values()}
+    parts = needed(every, [name])
+    if f'"{PLOTLY}"' in json.dumps(parts):
+        return "a Plotly figure cannot be drawn inside a widget: show it in a cell of its own"
+    modules = {model["model_module"] for model in parts.values()}
     if not has_own_scripts and (others := sorted(modules - OWN_MODULES)):
         return (
             f"this widget needs the script of {', '.join(others)}, and the site has only that of "
