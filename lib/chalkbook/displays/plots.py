@@ -11,12 +11,12 @@ from sphinx.application import Sphinx
 from chalkbook.displays import labels
 
 PLOTLY = "application/vnd.plotly.v1+json"
-MARK = '<div class="cell-plotly"'
+MARK = 'class="cell-plotly" role="group"'  # in the order to which Beautiful Soup sorts them
 NOTE = "This interactive figure is on the web page, and needs JavaScript."
 CALL = re.compile(r"""Plotly\.(newPlot|addFrames)\(\s*["']([^"']+)["']""")
 COMMA = re.compile(r"\s*,\s*")
 # The scripts with which Plotly's HTML renderers load Plotly itself, and MathJax.
-LOADER = re.compile(r"window\.PlotlyConfig|cdn\.plot\.ly/|\* plotly\.js v|/mathjax[/@]")
+LOADER = re.compile(r"window\.PlotlyConfig|cdn\.plot\.ly/|\* plotly\.js v|/mathjax[/@]|STIX-Web")
 
 
 def markup(app: Sphinx, figure: dict[str, Any]) -> str:
@@ -27,7 +27,7 @@ def markup(app: Sphinx, figure: dict[str, Any]) -> str:
     lead = f"<strong>{escape(title)}</strong>: " if title else ""
     data = json.dumps(figure, separators=(",", ":")).replace("<", r"\u003c")
     return (
-        f'{MARK} role="group" aria-label="{escape(title or "An interactive figure")}">'
+        f'<div {MARK} aria-label="{escape(title or "An interactive figure")}">'
         f'<p class="on-the-web">{lead}{NOTE}</p>'
         f'<script type="application/json">{data}</script></div>'
     )
