@@ -14,11 +14,13 @@ VENDOR = Path(__file__).parent / "vendor"
 
 # Each feature is a module or folder with its own setup(app).
 FEATURES = [
+    "reporting",
     "settings",
     "toc",
     "scope",
     "rebuild",
     "execution",
+    "privacy",
     "figures",
     "files",
     "displays",

@@ -29,7 +29,7 @@ def build(arguments: argparse.Namespace) -> int:
     with open_book(root, clean=arguments.clean, **chosen) as app:
         app.build()
     if app.statuscode:
-        print("The build failed, as it does on any warning or error: see above.", file=sys.stderr)
+        print("The build failed: see above.", file=sys.stderr)
     else:
         print(f"Built in {time.perf_counter() - started:.1f} s: {root / '_build/html/index.html'}")
     return app.statuscode

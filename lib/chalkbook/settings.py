@@ -61,23 +61,30 @@ def wrong_values(path: Path) -> Faults:
             yield line, "`execute: timeout` must be a whole number of seconds, or -1 for no limit"
 
 
-def _unknown(keys: Keys, known: set[Keys]) -> str:
+def _guess(keys: Keys, known: set[Keys]) -> Keys | None:
     name = keys[-1].lower().replace("-", "_").rpartition(".")[2]
     elsewhere = sorted(other for other in known if other[-1] == name)
     beside = [other[-1] for other in known if other[:-1] == keys[:-1]]
-    close = [(*keys[:-1], match) for match in difflib.get_close_matches(name, beside, n=1)]
-    hints = [f"did you mean `{': '.join(guess)}`?" for guess in elsewhere + close]
-    return f"`{': '.join(keys)}` is not a setting; {hints[0] if hints else 'remove it'}"
+    close = [(*keys[:-1], match) for match in difflib.get_close_matches(name, beside, 1, 0.8)]
+    return next(iter(elsewhere + close), None)
 
 
-def _unknown_keys(path: Path, config: Config) -> Faults:
+def _report_unknown_keys(path: Path, config: Config) -> None:
+    """A key that looks like a setting is a slip, which leaves that setting undone."""
     known = _known_keys() | {(*SPHINX, name) for name in config.values}
     sections = {keys[:-1] for keys in known}
     for keys, _, line in entries(path):
         # Sphinx takes `html_theme_options.name` for one item of that setting.
         named = (*keys[:2], keys[2].partition(".")[0]) if keys[:-1] == SPHINX else keys
-        if keys[:-1] in sections and named not in known:
-            yield line, _unknown(keys, known)
+        if keys[:-1] not in sections or named in known:
+            continue
+        message, place = f"`{': '.join(keys)}` is not a setting", f"{path}:{line}"
+        if meant := _guess(keys, known):
+            logger.error("%s; did you mean `%s`?", message, ": ".join(meant), location=place)
+        else:
+            logger.warning(
+                "%s, and does nothing", message, location=place, type="chalkbook", subtype="unused"
+            )
 
 
 def misnamed(path: Path) -> list[Path]:
@@ -88,9 +95,8 @@ def misnamed(path: Path) -> list[Path]:
 
 def _check(app: Sphinx, config: Config) -> None:
     if (path := Path(app.srcdir, "_config.yml")).exists():
-        for line, message in sorted(
-            [*_unknown_keys(path, config), *wrong_values(path), *repeats(path)]
-        ):
+        _report_unknown_keys(path, config)
+        for line, message in sorted([*wrong_values(path), *repeats(path)]):
             logger.error("%s", message, location=f"{path}:{line}")
     else:
         for other in misnamed(path):

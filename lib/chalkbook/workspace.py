@@ -5,12 +5,14 @@ from functools import cache
 from pathlib import Path
 
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
 from chalkbook.fingerprints import Fingerprints
 from chalkbook.storage import Store, cache_folder
 
 RESULTS = "chalkbook-results"
+EXECUTED = "jupyter_execute"
 
 
 class BuildStopped(SphinxError):
@@ -51,6 +53,11 @@ def folders(app: Sphinx) -> Folders:
 
 def store(app: Sphinx, name: str) -> Store:
     return Store(folders(app).cache / name)
+
+
+def executed_notebook(env: BuildEnvironment, page: str) -> Path:
+    """Where myst-nb leaves a page that has cells."""
+    return folders(env.app).draft / EXECUTED / f"{page}.ipynb"
 
 
 def results_folder(app: Sphinx) -> Path:

@@ -148,6 +148,7 @@ NOT_SHOWN = [
     "<!-- ROLE -->",
     "Text <!-- ROLE --> text.",
     "<!--\n\nROLE\n\n```{eval} CALL\n```\n\n-->",
+    "Text <!-- a -- ROLE\n\nROLE -->",
     "% ROLE",
     "```text\nROLE\n```",
     "~~~\nROLE\n~~~",

@@ -1,7 +1,5 @@
 """Run the pages' code: side by side, from warm processes, and again only when it may differ."""
 
-from pathlib import Path
-
 import nbformat
 from docutils import nodes
 from myst_nb.ext.glue.crossref import read_glue_cache
@@ -14,6 +12,7 @@ from chalkbook.execution import forms, rendering
 from chalkbook.execution.jobs import Job, Step, seconds
 from chalkbook.execution.session import session
 from chalkbook.execution.sources import tidy_source
+from chalkbook.workspace import executed_notebook
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +56,8 @@ def _note_source(app: Sphinx, page: str, source: list[str]) -> None:
 
 def _forget(app: Sphinx, env: BuildEnvironment, page: str) -> None:
     session(app).pages.pop(page, None)
-    Path(vars(env)["mystnb_config"].output_folder, f"{page}.glue.json").unlink(missing_ok=True)
+    for suffix in (".ipynb", ".glue.json"):
+        executed_notebook(env, page).with_suffix(suffix).unlink(missing_ok=True)
     read_glue_cache.cache_clear()
 
 

@@ -32,6 +32,8 @@ class Record:
     wrote: list[str]
     # It started another program, which may have read anything.
     spawned: bool
+    # The environment variables that its code names, each with a hash of its value.
+    variables: dict[str, str]
 
     def uses(self, path: str, job: Job) -> bool:
         # A library written in C opens files unseen, but the code then names the file.
@@ -83,7 +85,7 @@ class Cache:
         if record is None:
             return "its code is new or has changed"
         if record.toolchain != self.toolchain:
-            return "Python or a package changed"
+            return "Python, its settings or a package changed"
         changes = self._changes_since(record.snapshot)
         if changes is None:
             return "its record is lost"
@@ -98,6 +100,9 @@ class Cache:
             own = path in record.wrote and then != CHANGED_WHILE_RUNNING
             if not own and (self.now.get(path) or self.fingerprints.of(path)) != then:
                 return f"{self.name(path)} changed"
+        for name, value in record.variables.items():
+            if digest(os.environ.get(name)) != value:
+                return f"the environment variable {name} changed"
         for path in record.wrote:
             if self._is_inside(path) and path not in self.generated:
                 return f"{self.name(path)}, which it writes, changed"
@@ -120,6 +125,9 @@ class Cache:
             used=used,
             wrote=sorted(seen_to_write | also_wrote),
             spawned=run.touched["spawned"],
+            variables={
+                name: digest(os.environ.get(name)) for name in run.touched.get("variables", ())
+            },
         )
         self.generated |= set(filter(self._is_inside, record.wrote)) - self.text
         self.records[job.key] = None if run.failure else record

@@ -32,7 +32,7 @@ PROSE_PACKAGES = ("chalkbook.exercises", "chalkbook.theorems", "sphinx_design", 
 def expressions(cell: NotebookNode) -> list[str]:
     """The expressions in a Markdown cell, or in a code cell's caption."""
     text = cell.source
-    if {"remove-cell", "remove_cell"} & set(cell.metadata.get("tags") or []):
+    if "remove-cell" in cell.metadata.get("tags", ()):
         return []
     if cell.cell_type != "markdown":
         figure = (cell.metadata.get("mystnb") or {}).get("figure") or {}

@@ -4,8 +4,10 @@ myst-nb knows one spelling of the front matter, of a cell's fence and of its tag
 other for something else. It has no hook for this, so `install` wraps three names in its reader.
 """
 
+import difflib
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
@@ -14,11 +16,14 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from myst_nb.core import read
 from myst_nb.core.read import _read_fenced_cell, create_md_parser, is_myst_markdown_notebook
+from nbformat import NotebookNode
 
 FRONT_MATTER = re.compile(r"\A---+[ \t]*\n.*?(?=\n---)", re.DOTALL)
 NOTEBOOK_KEY = re.compile(r"^(kernelspec|jupytext|file_format):", re.MULTILINE)
 CELL = re.compile(r"[ \t]*\{code-cell\}", re.IGNORECASE)
-TAG = re.compile(r"(hide|remove)-(cell|input|output|stdout|stderr)|raises-exception|skip-execution")
+REMOVING = [f"remove-{part}" for part in ("cell", "input", "output", "stdout", "stderr")]
+TAGS = {*REMOVING, "hide-cell", "hide-input", "hide-output"}
+TAGS |= {"notebook-setup", "raises-exception", "skip-execution"}
 
 
 def _is_notebook(text: Any) -> bool:
@@ -62,20 +67,39 @@ def _read_cell(token: Token, *position: Any) -> tuple[dict[str, Any], list[str]]
             f"the options of the cell on line {token.map[0] + 1} are not valid YAML: write them as "
             "`:tags: [hide-input]`, or between two lines of `---`, with quotes round any colon"
         ) from None
+    _tidy_tags(options)
+    return options, lines
+
+
+def _tidy_tags(metadata: dict[str, Any]) -> None:
     tags: list[str] = []
-    for key in [key for key in options if str(key).lower() in ("tag", "tags")]:
-        written = options.pop(key) or []
+    for key in [key for key in metadata if str(key).lower() in ("tag", "tags")]:
+        written = metadata.pop(key) or []
         tags += (
             map(str, written) if isinstance(written, list) else re.split(r"[\s,]+", str(written))
         )
     if tags:
-        options["tags"] = list(dict.fromkeys(map(_tag, tags)))
-    return options, lines
+        metadata["tags"] = list(dict.fromkeys(map(_tag, tags)))
+
+
+def tidy_cells(notebook: NotebookNode) -> NotebookNode:
+    """Spell each cell's tags in the usual way, whichever kind of file the notebook came from."""
+    for cell in notebook.cells:
+        _tidy_tags(cell.metadata)
+    return notebook
+
+
+def mistyped_tags(cell: NotebookNode) -> Iterator[str]:
+    """A slip in a tag that removes something would publish that thing."""
+    for tag in cell.metadata.get("tags", ()):
+        if tag not in TAGS:
+            for meant in difflib.get_close_matches(tag.lower(), REMOVING, n=1, cutoff=0.85):
+                yield f"the tag `{tag}` removes nothing; did you mean `{meant}`?"
 
 
 def _tag(written: str) -> str:
     usual = written.lower().replace("_", "-").replace(" ", "-")
-    return usual if TAG.fullmatch(usual) else written
+    return usual if usual in TAGS else written
 
 
 def install() -> None:

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import sys
 import tempfile
 import time
@@ -20,6 +21,7 @@ from chalkbook.platforms import folder_for_sockets
 from chalkbook.processes import CAN_FORK, FORK_SERVER, STEADY, is_alive, kill_family
 
 STARTUP_SECONDS = 60
+LIBRARIES = ("conda-meta", "lib/python*/site-packages", "Lib/site-packages")
 # Slow imports, done once in the warm process if a page's code has the word.
 PRELOADS = {
     "matplotlib": "matplotlib.pyplot",
@@ -47,6 +49,12 @@ class Kernel:
         self.is_ours = Path(command[0]).parent == Path(sys.executable).parent and (
             "ipykernel_launcher" in command
         )
+        # An upgrade changes the names in these folders, in a venv or a conda environment.
+        home = Path(shutil.which(command[0]) or command[0]).absolute().parent
+        found = (
+            path for base in (home, home.parent) for name in LIBRARIES for path in base.glob(name)
+        )
+        self.libraries = [] if self.is_ours else sorted(map(str, found))
         self.sockets = tempfile.TemporaryDirectory(dir=folder_for_sockets())
         if self.is_ours and os.name == "posix":
             manager.transport, manager.ip = "ipc", str(Path(self.sockets.name, "socket"))
@@ -124,7 +132,7 @@ class Kernel:
         try:
             return json.loads((self.scratch / "report.json").read_bytes())
         except FileNotFoundError:
-            return {"used": {}, "listed": [], "wrote": [], "spawned": True}
+            return {"used": {}, "listed": self.libraries, "wrote": [], "spawned": True}
 
     @classmethod
     def kill_all(cls) -> None:

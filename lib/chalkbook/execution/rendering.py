@@ -19,6 +19,7 @@ from sphinx.application import Sphinx
 
 from chalkbook import displays
 from chalkbook.execution.expressions import one_line
+from chalkbook.execution.forms import tidy_cells
 from chalkbook.execution.jobs import (
     Shown,
     expected,
@@ -130,7 +131,7 @@ def install(app: Sphinx) -> None:
     def with_true_lines(notebook: NotebookNode, *arguments: Any) -> Any:
         # myst-nb's own line numbers are one or two out in Markdown, and made up in .ipynb.
         lines = first_lines(notebook, app.env.temp_data["chalkbook_source"])
-        corrected = NotebookNode(notebook)
+        corrected = NotebookNode(tidy_cells(notebook))
         corrected.metadata = NotebookNode(source_map=[line - 2 for line in lines])
         return notebook_to_tokens(corrected, *arguments)
 

@@ -31,10 +31,13 @@ class Runner:
     def __init__(self, cache: Cache, on_result: Callable[[Any], None]) -> None:
         self.cache = cache
         self.on_result = on_result
+        # The record of each job that this build has asked for, even if the job failed.
+        self.records: dict[Job, Record | None] = {}
 
     def update(self, jobs: list[Job]) -> dict[Job, Failure]:
         """Run those that are out of date, and return the failures. Give jobs in page order."""
         stale = {job: reason for job in jobs if (reason := self.cache.why_stale(job))}
+        self.records |= {job: self.cache.record(job) for job in jobs}
         if not stale:
             return {}
         self.failures: dict[Job, Failure] = {}
@@ -69,7 +72,7 @@ class Runner:
                 raise
 
     def _note(self, job: Job, run: Run, also_wrote: set[str]) -> None:
-        self.ran[job] = self.cache.note(job, run, also_wrote)
+        self.records[job] = self.ran[job] = self.cache.note(job, run, also_wrote)
         self.failures.pop(job, None)
         if run.failure:
             self.failures[job] = run.failure

@@ -10,11 +10,13 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 
 from chalkbook import figures
-from chalkbook.execution.cache import Cache
+from chalkbook.execution.cache import CHANGED_WHILE_RUNNING, Cache
 from chalkbook.execution.driver import Failure
 from chalkbook.execution.jobs import Job, Shown, expected, steps_with_cells
 from chalkbook.execution.runner import Runner
-from chalkbook.execution.sources import first_lines, plan, read_notebook, read_text
+from chalkbook.execution.sources import MistypedTag, first_lines, plan, read_notebook, read_text
+from chalkbook.fingerprints import Snapshot
+from chalkbook.outside import personal_settings
 from chalkbook.storage import digest
 from chalkbook.workspace import BuildStopped, book_text, fingerprints, results_folder
 from chalkbook.yaml_files import explain
@@ -43,7 +45,8 @@ class Session:
         """Run what is out of date, and return the pages whose text or results have changed."""
         env = self.app.env
         self.to_reread.clear()
-        toolchain = digest([self.files.packages(), self.files.code(OUR_CODE)])
+        self.runner.records.clear()
+        toolchain = digest([self.files.packages(), self.files.code(OUR_CODE + personal_settings())])
         self.cache.open(book_text(self.app), toolchain)
         self.sources = {page: self.files.of(str(env.doc2path(page))) for page in env.found_docs}
         jobs: list[Job] = []
@@ -85,6 +88,15 @@ class Session:
         used = env.temp_data.get("chalkbook_jobs", {})
         self.pages[env.docname] = (self.sources.get(env.docname), used)
 
+    def inputs(self) -> Snapshot:
+        """The files and folders that this build's cells used, as the cells found them."""
+        return {
+            path: self.files.of(path) if then == CHANGED_WHILE_RUNNING else then
+            for record in filter(None, self.runner.records.values())
+            for path, then in record.used.items()
+            if path not in record.wrote
+        }
+
     def _result_id(self, job: Job) -> str | None:
         record = self.cache.record(job)
         return record.result if record else None
@@ -109,6 +121,8 @@ class Session:
 def _report_unreadable(page: str, error: Exception) -> None:
     if isinstance(error, UnicodeDecodeError):
         line, message = error.object[: error.start].count(b"\n") + 1, "save it as UTF-8"
+    elif isinstance(error, MistypedTag):
+        message, line = error.args
     elif isinstance(error, yaml.MarkedYAMLError):
         line, message = explain(error)
     else:

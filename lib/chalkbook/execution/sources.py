@@ -7,11 +7,16 @@ from myst_nb.core.read import create_nb_reader
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
+from chalkbook.execution.forms import mistyped_tags, tidy_cells
 from chalkbook.execution.jobs import Job, expected, job_for
 
 LATE_FRONT_MATTER = re.compile(r"\A((?:[ \t]*\n)+)(---[ \t]*\n\w+:.*?\n---[ \t]*\n)", re.DOTALL)
 # Pasted text brings these. myst-nb would count them as lines, and so cut its cells in wrong places.
 FALSE_LINE_END = re.compile(r"[\v\f\x1c-\x1e\x85\u2028\u2029]")
+
+
+class MistypedTag(Exception):
+    """Its arguments are a message and a line. No site is made, since it would show too much."""
 
 
 def tidy_source(text: str) -> str:
@@ -28,7 +33,7 @@ def read_notebook(app: Sphinx, path: Path) -> NotebookNode | None:
     text = read_text(path)
     env = vars(app.env)
     reader = create_nb_reader(str(path), env["myst_config"], env["mystnb_config"], text)
-    return reader.read(text) if reader else None
+    return tidy_cells(reader.read(text)) if reader else None
 
 
 def plan(app: Sphinx, path: Path) -> Job | None:
@@ -36,6 +41,9 @@ def plan(app: Sphinx, path: Path) -> Job | None:
     notebook = read_notebook(app, path)
     if notebook is None:
         return None
+    for cell, line in zip(notebook.cells, first_lines(notebook, read_text(path)), strict=True):
+        for message in mistyped_tags(cell):
+            raise MistypedTag(message, line)
     config = vars(app.env)["mystnb_config"]
     config = config.copy(**notebook.metadata.get(config.metadata_key, {}))
     kernelspec = notebook.metadata.get("kernelspec") or {}

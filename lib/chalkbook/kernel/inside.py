@@ -32,12 +32,15 @@ def begin(scratch: str) -> None:
     get_ipython().events.register("post_run_cell", _draw_open_bars)  # type: ignore[union-attr]
     _tracker = Tracker(scratch)
     _tracker.start()
+    _tracker.follow_children()
 
 
 def end(scratch: str) -> None:
     """Do what leaving Python would, so that files left open are flushed, and report."""
     atexit._run_exitfuncs()
-    get_ipython().user_ns.clear()  # type: ignore[union-attr]
+    namespace = get_ipython().user_ns  # type: ignore[union-attr]
+    _tracker.note_values(namespace)
+    namespace.clear()
     gc.collect()
     Path(scratch, REPORT).write_text(json.dumps(_tracker.report()), encoding="utf-8")
 

@@ -45,7 +45,7 @@ def _code(cell: NotebookNode, count: int) -> NotebookNode:
     made = v4.new_code_cell(cell.source.strip("\n"), execution_count=count)
     if "raises-exception" in tags or "skip-execution" in tags:
         made.metadata.tags = [tag for tag in tags if tag in ("raises-exception", "skip-execution")]
-    if FOLDED & {tag.replace("_", "-") for tag in tags}:
+    if FOLDED & set(tags):
         made.metadata.jupyter = {"source_hidden": True}
     for output in cell.outputs:
         if "execution_count" in output:
@@ -90,7 +90,7 @@ def notebook(app: Sphinx, page: Page, executed: Path) -> str:
         ):
             end_run()
         if number:
-            # A cell that the site removes comes just before the next one that it shows.
+            # A set-up cell that the site removes comes just before the next one that it shows.
             cells += [waiting.pop(at) for at in list(waiting) if at <= int(number[1])]
         run += block.select("figcaption") if number else [block]
     end_run()

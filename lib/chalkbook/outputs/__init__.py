@@ -13,6 +13,7 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 
 from chalkbook.outputs import contents
+from chalkbook.reporting import report
 from chalkbook.storage import Store, write_whole
 from chalkbook.workspace import folders
 
@@ -60,7 +61,7 @@ def _keep_and_link(
 def _make(app: Sphinx, error: Exception | None) -> None:
     """A failed build's pages are written again once mended, and their outputs with them."""
     written = getattr(app.builder, "written", [])
-    if written and app.config.chalkbook_outputs and not error and not app._warncount:
+    if written and app.config.chalkbook_outputs and not error and not report(app).faults:
         app.emit("chalkbook-make-outputs", written)
 
 

@@ -21,11 +21,14 @@ def parts(app: Sphinx) -> dict[str, str]:
     return {tree["includefiles"][0]: tree["caption"] for tree in named}
 
 
+def is_back_matter(app: Sphinx, page: str) -> bool:
+    return Matcher(app.config.chalkbook_back_matter)(page)
+
+
 def chapters(app: Sphinx) -> dict[str, str]:
     """The pages that have a deck and a notebook, each with its path from their common folder."""
     front, *rest = pages(app)
-    is_back_matter = Matcher(app.config.chalkbook_back_matter)
-    chosen = [page for page in rest if not is_back_matter(page)] or [front]
+    chosen = [page for page in rest if not is_back_matter(app, page)] or [front]
     folder = posixpath.commonpath([posixpath.dirname(page) for page in chosen])
     return {page: page.removeprefix(f"{folder}/") for page in chosen}
 

@@ -136,12 +136,12 @@ def print_book(app: Sphinx, book: Book) -> bytes:
     """The PDF, from the cache if it was the last one made."""
     inputs = {name: digest(content) for name, content in book.files.items()}
     tools = [app.config.chalkbook_chromium, code_digest(Path(__file__)), pypdf.__version__]
-    kept = store(app, "pdf").folder / digest([book.whole(), inputs, tools])
-    if not kept.exists():
+    kept, key = store(app, "pdf"), [book.whole(), inputs, tools]
+    if (pdf := kept.get_bytes(key)) is None:
         logger.info("printing the PDF")
-        shutil.rmtree(kept.parent, ignore_errors=True)
+        shutil.rmtree(kept.folder, ignore_errors=True)
         # Not in the system's temporary folder, which a Chromium installed as a snap cannot see.
-        scratch = kept.parent / "scratch"
-        write_whole(kept, _make(app.config.chalkbook_chromium[0], scratch, book))
+        scratch = kept.folder / "scratch"
+        kept.put_bytes(key, pdf := _make(app.config.chalkbook_chromium[0], scratch, book))
         shutil.rmtree(scratch, ignore_errors=True)
-    return kept.read_bytes()
+    return pdf

@@ -10,6 +10,7 @@ from sphinx.environment import BuildEnvironment
 from chalkbook.rebuild import facts
 from chalkbook.rebuild.builder import Builder
 from chalkbook.rebuild.folder import build_folder, lock, unlock
+from chalkbook.reporting import report
 from chalkbook.storage import digest
 from chalkbook.workspace import folders, work_in_private
 
@@ -46,7 +47,8 @@ def _finish(app: Sphinx, error: Exception | None) -> None:
     folder = build_folder(app)
     if not error and not getattr(app.builder, "was_stopped", False):
         folder.deliver()
-    good = not error and not app._warncount
+    report(app).print()
+    good = not error and not report(app).faults
     app.statuscode = 0 if good else 1
     app.builder.epilog = app.builder.epilog.replace(  # type: ignore[misc]
         "%(outdir)s", str(folder.site).replace("%", "%%")

@@ -6,7 +6,9 @@ it writes them alone. Otherwise it reads and writes the whole book again.
 
 import filecmp
 import functools
+import math
 import shutil
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,11 +20,14 @@ from sphinx.util.build_phase import BuildPhase
 from sphinx.util.parallel import SerialTasks
 
 from chalkbook.execution.session import session
+from chalkbook.fingerprints import Snapshot
+from chalkbook.kernel.tracking import signature
 from chalkbook.rebuild.facts import NUMBERING, outlines, shared_facts, unchanged
 from chalkbook.rebuild.folder import build_folder
 from chalkbook.rebuild.repeatable import RepeatableBuilder
+from chalkbook.reporting import report
 from chalkbook.storage import digest
-from chalkbook.workspace import BuildStopped, fingerprints
+from chalkbook.workspace import BuildStopped, fingerprints, folders
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +44,7 @@ class State:
     # What pages show each other, as it was before and after they were all written.
     facts: tuple[dict[str, str], dict[str, str]] = ({}, {})
     # For each page that was written without a warning, the files that it includes.
-    includes: dict[str, dict[str, str | None]] = field(default_factory=dict)
+    includes: dict[str, Snapshot] = field(default_factory=dict)
 
 
 def _showing_stock_builder(finisher: Any) -> Any:
@@ -59,6 +64,7 @@ def _showing_stock_builder(finisher: Any) -> Any:
 class Builder(RepeatableBuilder):
     is_whole = False
     was_stopped = False
+    reading_began = math.inf
     written: list[str] = []
     finishers: list[Any] = []
 
@@ -72,6 +78,7 @@ class Builder(RepeatableBuilder):
         return []  # Sphinx would go by time stamps
 
     def build(self, docnames: Any, summary: Any = None, method: Any = "update") -> None:  # type: ignore[misc]
+        report(self.app).begin()
         build_folder(self.app).begin()
         filecmp.clear_cache()
         self.finishers = self.finishers or [
@@ -119,6 +126,7 @@ class Builder(RepeatableBuilder):
 
     def outdated(self, added: set[str], removed: set[str]) -> set[str]:
         """Called as reading starts, once the cells have run and written their files."""
+        self.reading_began = time.time_ns()
         cache, files = session(self.app).cache, fingerprints(self.app)
         project = digest({path: path in cache.text or now for path, now in cache.now.items()})
         if self.is_whole or added or removed or project != self.state.project:
@@ -139,16 +147,26 @@ class Builder(RepeatableBuilder):
 
     def note_outcome(self, good: bool) -> None:
         """A page that was written with a warning anywhere is read again, until it is mended."""
-        files, now = fingerprints(self.app), session(self.app).cache.now
         for page in self.written:
             self.state.includes.pop(page, None)
             if good:
-                paths = (str(self.srcdir / path) for path in self.env.dependencies.get(page, ()))
-                self.state.includes[page] = {
-                    path: now.get(path) or files.of(path) for path in paths
-                }
+                self.state.includes[page] = self.included_in(page)
         if self.is_whole and self.written and not good:
             self.state.project = None
+
+    def included_in(self, page: str) -> Snapshot:
+        """The files that a page includes or shows, as they were when it was read."""
+        paths = (str(self.srcdir / path) for path in self.env.dependencies.get(page, ()))
+        return self.state.includes.get(page) or {path: self._as_read(path) for path in paths}
+
+    def _as_read(self, path: str) -> str | None:
+        """An included file's hash. One outside the project was not hashed before it was read."""
+        if known := session(self.app).cache.now.get(path):
+            return known
+        content, (_, saved, *_) = fingerprints(self.app).of(path), signature(path) or [0, 0]
+        is_ours = Path(path).resolve().is_relative_to(folders(self.app).cache)
+        is_newer = self.reading_began < saved < time.time_ns()
+        return "saved since" if is_newer and not is_ours else content
 
     def _read_changes(self) -> list[str]:
         env = self.env

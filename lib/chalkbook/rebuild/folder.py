@@ -12,12 +12,12 @@ from filelock import FileLock, Timeout
 from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 
 from chalkbook.fingerprints import editable_code
+from chalkbook.outside import named_in_settings, personal_settings
 from chalkbook.rebuild.delivery import Destination
 from chalkbook.storage import digest, write_whole
-from chalkbook.workspace import fingerprints, folders
+from chalkbook.workspace import EXECUTED, fingerprints, folders
 
 INCOMPLETE = "BUILD-INCOMPLETE.txt"
-EXECUTED = "jupyter_execute"
 
 
 @cache
@@ -59,7 +59,7 @@ class BuildFolder:
     def open(self) -> None:
         """Start from nothing, unless the last build ended in order and was set up as this one."""
         app, config = self.app, self.app.config
-        self.code = editable_code()
+        self.code = editable_code() + named_in_settings(app)
         self.toolchain = self._toolchain()
         files = [app.srcdir / config.external_toc_path, app.confdir / "conf.py"]
         given = [config.overrides, sorted(app.tags), app.srcdir, self.site]
@@ -75,7 +75,7 @@ class BuildFolder:
 
     def _toolchain(self) -> list[str]:
         files = fingerprints(self.app)
-        return [files.packages(), files.code(self.code)]
+        return [files.packages(), files.code(self.code + personal_settings())]
 
     def runs_current_code(self) -> bool:
         return self.toolchain == self._toolchain()

@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -23,10 +24,12 @@ from chalkbook.storage import Store, cache_folder
 if TYPE_CHECKING:
     from sphinx.application import Sphinx
 
-    from chalkbook.execution.cache import Cache
+    from chalkbook.rebuild.folder import BuildFolder
 
 RESTART = 3
 POLL_SECONDS = 0.02
+# Packages, extensions and the files that settings name are many, and seldom change.
+TOOLS_SECONDS = 0.5
 
 
 def wait_for_change(look: Callable[[], Snapshot], before: Snapshot) -> Snapshot:
@@ -49,6 +52,9 @@ class Watcher:
         self.errors = io.StringIO()
         self.files = Fingerprints(Store(cache_folder(root / "_build") / "state"), set())
         self.seen = self.files.tree(root)
+        self.private = str(cache_folder((root / "_build").resolve()))
+        self.tools: Snapshot = {}
+        self.tools_checked = 0.0
 
     def tell(self, **news: Any) -> None:
         print(json.dumps(news), file=self.server, flush=True)
@@ -72,20 +78,19 @@ class Watcher:
 
         cache, folder = session(app).cache, build_folder(app)
         self.files = fingerprints(app)
-        followed = self.look([])
+        followed = self.files.tree(self.root)
         self.seen = {path: then for path, then in self.seen.items() if path in followed}
-        faults_in_settings = app._warncount, self.errors.tell()
-        app.connect("chalkbook-site-ready", lambda _: self.tell(errors=self.errors.getvalue()))
+        app.connect("chalkbook-site-ready", self.tell_outcome)
         while True:
             app.build()
             gc.collect()
             gc.freeze()
-            outside = self.outside_inputs(cache)
+            outside = self.outside_inputs(app)
             for path in cache.generated:
                 self.seen.pop(path, None)
             self.seen |= {path: cache.now[path] for path in cache.generated & set(cache.now)}
             self.seen |= outside
-            now = wait_for_change(lambda: self.look(outside), self.seen)  # noqa: B023
+            now = wait_for_change(partial(self.look, outside, folder), self.seen)
             self.tell(building=True)
             pages = {str(app.env.doc2path(page)) for page in app.env.found_docs}
             changed = {path for path, _ in differences(self.seen, now)}
@@ -94,19 +99,34 @@ class Watcher:
             if not (only_pages and folder.runs_current_code() and folder.is_as_left()):
                 return
             self.seen = {path: content for path, content in now.items() if path not in outside}
-            app._warncount, length = faults_in_settings
-            self.errors.seek(self.errors.truncate(length))
 
-    def look(self, outside: Any) -> Snapshot:
-        return self.files.tree(self.root) | {path: self.files.of(path) for path in outside}
+    def tell_outcome(self, app: "Sphinx") -> None:
+        """Notes on style go to the terminal alone."""
+        printed = self.errors.getvalue()
+        self.errors.seek(self.errors.truncate(0))
+        if not app.statuscode:
+            print(printed, end="", file=sys.stderr, flush=True)
+        self.tell(errors=printed if app.statuscode else "")
 
-    def outside_inputs(self, cache: "Cache") -> Snapshot:
-        """Files that pages read and the walk through the project does not reach."""
+    def look(self, outside: Snapshot, folder: "BuildFolder") -> Snapshot:
+        if time.monotonic() > self.tools_checked + TOOLS_SECONDS:
+            self.tools = {} if folder.runs_current_code() else {"tools": "changed"}
+            self.tools_checked = time.monotonic()
+        beyond = {path: self.files.of(path) for path in outside}
+        return self.files.tree(self.root) | beyond | self.tools
+
+    def outside_inputs(self, app: "Sphinx") -> Snapshot:
+        """What the build read, as it was then, that the walk through the project does not reach."""
+        from chalkbook.execution.session import session
+
+        inputs, walked = session(app).inputs(), session(app).cache.now
+        for page in app.env.found_docs:
+            inputs |= app.builder.included_in(page)  # type: ignore[attr-defined]
         return {
-            path: self.files.of(path)
-            for record in filter(None, cache.records.values())
-            for path in record.used
-            if path not in cache.now and path not in record.wrote and not path.endswith("/")
+            path: then
+            for path, then in inputs.items()
+            if (usual := os.path.normpath(path)) not in walked
+            and not usual.startswith(self.private)
         }
 
 

@@ -1,0 +1,118 @@
+"""Which warnings fail a build, and how they are printed: each fault once, with its count.
+
+A warning fails the build unless it is known to leave every page right and complete.
+"""
+
+import atexit
+import logging
+import os
+import re
+from functools import cache
+
+from sphinx.application import Sphinx
+from sphinx.util.logging import WarningStreamHandler
+
+# Matters of style: by the type that Sphinx gives the warning or, if it has none, by its text.
+STYLE = re.compile(
+    r"""(?x)
+      chalkbook\.(notebook|unused)
+    | myst\.(deprecated|domains|duplicate_def|header|strikethrough)
+    | mystnb\.(config|lexer)
+    | misc\.highlighting_failure | Pygments\ lexer\ name
+    | toc\.not_included | document\ isn't\ included\ in\ any\ toctree
+    | (Document|At\ least\ one\ body\ element).*\ transition
+    | Footnote\ .*\ is\ not\ referenced
+    | html_static_path\ entry | unsupported\ theme\ option | unknown\ config\ value
+    | failed\ to\ reach\ any\ of\ the\ inventories
+    """
+)
+PLACES_LISTED = 20
+
+
+def _style(record: logging.LogRecord) -> str:
+    """The kind of style warning that this is, or nothing."""
+    kind = f"{getattr(record, 'type', '')}.{getattr(record, 'subtype', '')}"
+    in_text = _text(record).rpartition(" [")[2]  # MyST ends the message with [its.type]
+    found = STYLE.match(kind) or STYLE.match(in_text) or STYLE.match(_text(record))
+    return found[0] if found else ""
+
+
+def _text(record: logging.LogRecord) -> str:
+    return logging.LogRecord.getMessage(record)  # Sphinx's own adds the place and the level
+
+
+def _place(record: logging.LogRecord) -> str:
+    return str(getattr(record, "location", None) or "")
+
+
+class Report(logging.Filter):
+    """Holds back the warnings of a build until it ends, so that repeats can be counted."""
+
+    def __init__(self, app: Sphinx) -> None:
+        super().__init__()
+        self.app = app
+        handlers = logging.getLogger("sphinx").handlers
+        self.handler = next(one for one in handlers if isinstance(one, WarningStreamHandler))
+        self.handler.addFilter(self)
+        self.held: list[logging.LogRecord] = []
+        self.is_holding = True
+        # Sphinx loads extensions in turn, and an earlier one may have warned already.
+        self.faults = app._warncount
+        self.from_settings: tuple[list[logging.LogRecord], int] | None = None
+        atexit.register(self.print)  # in case Sphinx stops before it builds
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        self.faults += self._is_fault(record)
+        if self.is_holding:
+            self.held.append(record)
+        return not self.is_holding
+
+    def begin(self) -> None:
+        """Under `serve`, a fault in the settings is found once, and holds for every build."""
+        self.from_settings = self.from_settings or (self.held, self.faults)
+        self.held, self.faults = list(self.from_settings[0]), self.from_settings[1]
+        self.is_holding = True
+
+    def print(self) -> None:
+        groups: dict[str, dict[tuple[str, str], logging.LogRecord]] = {}
+        for record in self.held:
+            kind = _style(record)
+            is_particular = not kind or kind.startswith("chalkbook")
+            cause = _text(record).partition("\n")[0] if is_particular else kind
+            groups.setdefault(cause, {}).setdefault((_place(record), _text(record)), record)
+        self.held, self.is_holding = [], False
+        notes, faults = [], []
+        for first, *repeats in (group.values() for group in groups.values()):
+            if self._is_fault(first):
+                faults.append(self._fault(first, repeats))
+            else:
+                notes.append(_note(first, len(repeats)))
+        for message in notes + faults:  # faults last, where the eye falls
+            self.handler.stream.write(message + "\n")
+            self.handler.flush()
+
+    def _is_fault(self, record: logging.LogRecord) -> bool:
+        return self.app.keep_going or not _style(record)  # `-W --keep-going` asks to fail on any
+
+    def _fault(self, first: logging.LogRecord, repeats: list[logging.LogRecord]) -> str:
+        if not repeats:
+            return self.handler.format(first)
+        places = [_place(one).removeprefix(f"{self.app.srcdir}{os.sep}") for one in repeats]
+        listed = ", ".join(filter(None, places[:PLACES_LISTED]))
+        others = f", also at {listed}{', ...' * (len(places) > PLACES_LISTED)}" * bool(listed)
+        return f"{self.handler.format(first)}\n    This occurs {len(repeats) + 1} times{others}"
+
+
+def _note(record: logging.LogRecord, repeats: int) -> str:
+    place = f"{_place(record).removesuffix(':0').rstrip(':')}: " * bool(_place(record))
+    summary = _text(record).partition("\n")[0]
+    return f"{place}note: {summary}" + f" ({repeats + 1} of this kind)" * bool(repeats)
+
+
+@cache
+def report(app: Sphinx) -> Report:
+    return Report(app)
+
+
+def setup(app: Sphinx) -> None:
+    report(app)

@@ -1,0 +1,32 @@
+"""A build fails for what makes a page wrong or incomplete, and reports each fault once."""
+
+import pytest
+
+from support.project import NOTEBOOK, cell, run
+
+pytestmark = pytest.mark.slow
+
+STYLE = (
+    "## Starts low\n\n#### Skips\n\n```nonesuch\nx\n```\n\nText[^a].\n\n[^a]: A.\n[^b]: B.\n\n---\n"
+)
+
+
+def test_style_is_noted_once_and_fails_nothing(project):
+    project.configure(banana=1, sphinx={"extra_extensions": ["chalkbook"]})
+    project.pages(**dict.fromkeys("abc", STYLE))
+    printed = project.build()
+    assert printed.count("headings start at H2") == 1 and "(6 of this kind)" in printed
+    assert "a.md:1: note: " in printed and "`banana` is not a setting" in printed
+    assert "WARNING" not in printed and "ERROR" not in printed
+    assert "Skips" in project.html("c")
+    assert run("jupyter-book", "build", project.root).returncode == 0
+    assert run("jupyter-book", "build", "--all", "-W", "--keep-going", project.root).returncode == 1
+
+
+def test_a_fault_that_repeats_is_reported_once_with_its_count(project):
+    pages = {f"p{n}": NOTEBOOK + "# P\n" + cell(f"x = {n}\nimport nonesuch") for n in range(5)}
+    project.pages(other=NOTEBOOK + "# O\n" + cell("1 / 0"), **pages)
+    printed = project.fail()
+    assert printed.count("Traceback") == 2
+    assert "p0.md:10: ERROR: the cell raised ModuleNotFoundError" in printed
+    assert "This occurs 5 times, also at p1.md:10, p2.md:10, p3.md:10, p4.md:10" in printed
