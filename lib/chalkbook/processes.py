@@ -14,6 +14,7 @@ import psutil
 
 # Sets in one order, undated matplotlib files, and no .pyc that a later edit could leave stale.
 STEADY = {"PYTHONHASHSEED": "0", "SOURCE_DATE_EPOCH": "0", "PYTHONDONTWRITEBYTECODE": "1"}
+IN_KERNELS = STEADY | {"TZ": "UTC"}
 # macOS has fork too, but its system libraries may crash in a child that was forked.
 CAN_FORK = sys.platform == "linux"
 # Options for Popen that keep Ctrl-C from a process. It goes to the command, which ends the rest.
@@ -52,8 +53,8 @@ def kill_family(pid: int) -> None:
 class Worker:
     """A module run as a process. It answers each line of JSON with one, until its input closes."""
 
-    def __init__(self, module: str) -> None:
-        self.module = module
+    def __init__(self, module: str, variables: dict[str, str]) -> None:
+        self.module, self.variables = module, variables
         self.process: subprocess.Popen[str] | None = None
         self.lock = threading.RLock()
         atexit.register(self.stop)
@@ -67,7 +68,7 @@ class Worker:
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
                     encoding="utf-8",
-                    env=os.environ | STEADY,
+                    env=os.environ | self.variables,
                     **APART,
                 )
             return self.process
@@ -87,8 +88,8 @@ class Worker:
             self.process.wait()
 
 
-FORK_SERVER = Worker("chalkbook.kernel.server")
-PAINTER = Worker("chalkbook.painter")
+FORK_SERVER = Worker("chalkbook.kernel.server", IN_KERNELS)
+PAINTER = Worker("chalkbook.painter", STEADY)
 
 
 def start_early() -> None:

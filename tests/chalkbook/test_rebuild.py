@@ -177,6 +177,7 @@ def test_the_same_bytes_anywhere(tmp_path):
         "import warnings, os\nwarnings.warn('careful')\nprint(os.getcwd(), {'a', 'b', 'c', 'd'})",
         "%config InlineBackend.figure_format = 'svg'\nimport matplotlib.pyplot as plt\n"
         "plt.plot([1, 2], 'o')",
+        "import datetime\nprint(datetime.datetime.fromtimestamp(0))",
         "import pandas as pd\npd.DataFrame([[1]]).style.highlight_max()",
     ]
     page = (

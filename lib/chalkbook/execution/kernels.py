@@ -18,7 +18,7 @@ from jupyter_client.manager import KernelManager
 from chalkbook.disks import fault_in, require_room
 from chalkbook.execution.jobs import Job
 from chalkbook.platforms import folder_for_sockets
-from chalkbook.processes import CAN_FORK, FORK_SERVER, STEADY, is_alive, kill_family
+from chalkbook.processes import CAN_FORK, FORK_SERVER, IN_KERNELS, is_alive, kill_family
 
 STARTUP_SECONDS = 60
 LIBRARIES = ("conda-meta", "lib/python*/site-packages", "Lib/site-packages")
@@ -75,7 +75,7 @@ class Kernel:
                 manager.start_kernel(
                     cwd=str(folder),
                     extra_arguments=arguments,
-                    env=os.environ | STEADY,
+                    env=os.environ | IN_KERNELS,
                     stdout=log,
                     stderr=log,
                 )

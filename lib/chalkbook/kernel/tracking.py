@@ -45,7 +45,7 @@ class Tracker:
     def __init__(self, scratch: str) -> None:
         self.scratch = scratch
         self.journal = f"{scratch}{os.sep}journal"
-        self.ignored = (*INSTALLED, scratch, "/proc/", "/sys/", "/dev/")
+        self.ignored = (*INSTALLED, scratch, "/proc/", "/sys/", "/dev/", "\\\\.\\")
         self.noted: set[tuple[str, str]] = set()
         self.strings: set[str] = set()
         self.is_guessing = False
@@ -55,6 +55,9 @@ class Tracker:
         # Python has no audit event for asking whether a file exists.
         for name in ("stat", "lstat", "access"):
             setattr(os, name, self._watched(getattr(os, name)))
+        # On Windows these ask the system directly.
+        for name in ("exists", "isfile", "isdir") if os.name == "nt" else ():
+            setattr(os.path, name, self._watched(getattr(os.path, name)))
 
     def follow_children(self) -> None:
         folders = [str(Path(__file__).with_name("children")), os.environ.get("PYTHONPATH")]
