@@ -62,6 +62,8 @@ class Report(logging.Filter):
         atexit.register(self.print)  # in case Sphinx stops before it builds
 
     def filter(self, record: logging.LogRecord) -> bool:
+        if _place(record).endswith(":"):  # how Sphinx is given a file with no line
+            vars(record)["location"] = _place(record)[:-1]
         self.faults += self._is_fault(record)
         if self.is_holding:
             self.held.append(record)
@@ -104,7 +106,7 @@ class Report(logging.Filter):
 
 
 def _note(record: logging.LogRecord, repeats: int) -> str:
-    place = f"{_place(record).removesuffix(':0').rstrip(':')}: " * bool(_place(record))
+    place = f"{_place(record).removesuffix(':0')}: " * bool(_place(record))
     summary = _text(record).partition("\n")[0]
     return f"{place}note: {summary}" + f" ({repeats + 1} of this kind)" * bool(repeats)
 

@@ -9,7 +9,12 @@ from support import secrets
 from support.project import NOTEBOOK, Project, cell, contents
 
 slow = pytest.mark.slow
-STOCK = {"launch_buttons": {"colab_url": "https://colab.research.google.com"}}
+STOCK = {
+    "launch_buttons": {
+        "colab_url": "https://colab.example",
+        "jupyterhub_url": "https://hub.example/?token=secrethub",
+    }
+}
 
 
 @pytest.fixture(scope="module", params=["chalkbook", "sphinx_book_theme"])
@@ -55,7 +60,7 @@ def test_all_that_is_shown_stays(book, page, tmp_path):
     path = book.site / "notebooks" / f"{page}.ipynb"
     for text in shown:
         assert text in book.html(page) and text in path.read_text(encoding="utf-8")
-    assert "note:" not in book.printed
+    assert "needs `fail` from" in book.printed
     notebook = NotebookClient(nbformat.read(path, 4), resources={"metadata": {"path": tmp_path}})
     assert "rate 0.25" in str(notebook.execute().cells)
 

@@ -66,7 +66,7 @@ def test_a_file_that_has_the_name_of_one_of_ours(project, tmp_path):
     (project.site / "search.html").symlink_to(tmp_path / "target.html")
     printed = project.fail()
     for name in ("index.html", "_static", "search.html"):
-        assert str(project.site / name) in printed
+        assert f"_build/html/{name}" in printed
     assert own.items() <= contents(project.site).items()
     assert (tmp_path / "target.html").read_bytes() == target["target.html"]
 
@@ -80,12 +80,29 @@ def test_a_file_that_has_the_name_of_one_of_ours(project, tmp_path):
 
 
 def test_a_site_that_stock_jupyter_book_made_is_taken_over(project, tmp_path):
+    project.pages(exam="# Exam\n")
     assert run("jupyter-book", "build", project.root).returncode == 0
     stock = project.html("index")
+    # This is the author's only copy, and the site is told to take it from where it lies.
+    plant(project.site, "syllabus.txt")
+    project.pages()
+    project.configure(sphinx={"config": {"html_extra_path": ["_build/html/syllabus.txt"]}})
+    run("chalkbook", "build", project.root)
     project.configure(**OURS)
     project.build()
+    assert (project.site / "syllabus.txt").exists() and not list(project.site.rglob("exam.*"))
     assert "book.css" in project.html("index")
     assert (project.root / "_build/replaced/html/index.html").read_text() == stock
+
+
+def test_other_uses_of_jupyter_book_leave_the_site_whole(project):
+    project.configure(**OURS)
+    project.pages(a="# A\n")
+    project.build()
+    whole = contents(project.site)
+    assert run("jupyter-book", "build", project.root, "--builder", "linkcheck").returncode == 0
+    assert run("jupyter-book", "build", project.root / "a.md").returncode == 0
+    assert whole.items() <= contents(project.site).items()
 
 
 def test_the_list_of_our_files_cannot_reach_outside_the_site(project):
@@ -95,8 +112,14 @@ def test_the_list_of_our_files_cannot_reach_outside_the_site(project):
     for name in ("../../copy.html", str(project.root / "copy.html")):
         listed[name] = listed["index.html"]
     (project.site / ".chalkbook-files.json").write_text(json.dumps(listed))
+    project.pages(a="# A\n")
     project.build()
     assert (project.root / "copy.html").exists()
+
+    (project.site / ".chalkbook-files.json").write_bytes(b"")
+    project.pages()
+    project.build()
+    assert not (project.site / "a.html").exists(), "a damaged list has a spare"
 
 
 def test_a_damaged_cache_heals(project, tmp_path):
@@ -150,6 +173,7 @@ NOT_SHOWN = [
     "<!--\n\nROLE\n\n```{eval} CALL\n```\n\n-->",
     "Text <!-- a -- ROLE\n\nROLE -->",
     "% ROLE",
+    "```{only} latex\nROLE\n```",
     "```text\nROLE\n```",
     "~~~\nROLE\n~~~",
     "`` ROLE ``",

@@ -30,6 +30,7 @@ CODE = {
     "script": f"!{sys.executable} -c \"import reader; print(reader.read('../' + 'worker'))\"",
     "shell": "name = 'shell'\n!cat ../{name}.txt",
     "library": IN_C,
+    "listing": "!ls ../terms",
     "variable": "import os\nprint(os.environ['COURSE'])",
     "quiet": "print(1)",
 }
@@ -39,6 +40,7 @@ def test_files_that_cells_reach_in_other_ways(project, tmp_path):
     def save(word):
         for name in ("worker", "shell", "in-c"):
             (tmp_path / f"{name}.txt").write_text(word)
+        project.write(f"../terms/{word}", "")
         with base:
             base.execute("insert into t values (?)", [word])
         return {"COURSE": word}

@@ -31,6 +31,21 @@ secretlast --> afterwards, and `<!--` as code.
 
 % secretpercent
 
+[//]: # (secretlink)
+
+| a |
+| - |
+| b | <!-- secretrow -->
+
+```{only} instructor
+secretonly
+```
+
+```{eval-rst}
+.. secretrst
+   secretmore
+```
+
 > - In a list <!-- secretlist
 >   secretwrapped --> too.
 
@@ -66,6 +81,10 @@ CELLS = [
     ("import sys\nprint('kept', 2)\n" + PRINTS.format("err", ", file=sys.stderr"), "remove_stderr"),
     ("from myst_nb import glue\nglue('g', 'sec' + 'retglue', display=False)", "plain"),
     ("rate = 0.25\n" + PRINTS.format("setup", ""), "remove-cell, notebook-setup"),
+    ("import warnings\nwarnings.warn('careful')  # secretwarning", "remove-input"),
+    ("def fail():\n    return 1 / 0  # secretframe", "remove-cell"),
+    ("fail()", "raises-exception"),
+    ("from IPython.display import HTML\nHTML('<b>Hi</b><!-- sec' + 'rethtml --' + '>')", "plain"),
     ("print('rate', rate)", "plain"),
 ]  # fmt: skip
 REPOSITORY = {"url": "https://me:secret/token@github.com/me/book"}
@@ -76,7 +95,15 @@ def markdown_page():
     removed = '\n+++ {"tags": ["remove-cell"]}\n\nsecretprose\n\n+++\n\nThe end.\n'
     unshown = "\n{nb-download}`text.ipynb`\n\n```{raw-cell}\nsecretraw\n```\n"
     front = NOTEBOOK.replace("kernelspec", "# secretfront\nkernelspec")
-    return front + "# Text\n" + PROSE + cells + unshown + removed
+    return (
+        front
+        + "# Text\n"
+        + PROSE
+        + cell("1", "---\n# secretoption\ntags: []\n---\n")
+        + cells
+        + unshown
+        + removed
+    )
 
 
 def jupyter_page():

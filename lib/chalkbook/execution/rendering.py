@@ -4,6 +4,7 @@ myst-nb has no hook for this, so `install` replaces three names in its parser's 
 version is pinned, and its cells, glue, figures and {eval} all go on working as it documents.
 """
 
+import contextlib
 from ast import literal_eval
 from pathlib import Path
 from typing import Any
@@ -30,12 +31,14 @@ from chalkbook.execution.jobs import (
 )
 from chalkbook.execution.session import session
 from chalkbook.execution.sources import first_lines
+from chalkbook.privacy.cells import hide_quoted_code
 from chalkbook.storage import digest
 
 
 class Client(NotebookClientBase):
     app: Sphinx
     current_cell = 0
+    is_showing = True
 
     def start_client(self) -> None:
         env, cells = self.app.env, self.notebook.cells
@@ -51,6 +54,7 @@ class Client(NotebookClientBase):
                 env.note_dependency(str(self.path.parent / cell.metadata["load"]))
         if job := job_for(self.notebook, self.path, self.nb_config, self.planned):
             self._fill(nbformat.from_dict(session(self.app).result_for_page(job)))
+        hide_quoted_code(cells)
         lines = first_lines(self.notebook, env.temp_data["chalkbook_source"])
         for cell, line in zip(cells, lines, strict=True):
             displays.prepare(self.app, cell.get("outputs", []), self.notebook.metadata, line)
@@ -89,11 +93,14 @@ class Client(NotebookClientBase):
             raise LookupError("this page is not executed; it needs a code cell and front matter")
         if not expressions_in(self.nb_config).match(name):
             raise EvalNameError(name)
+        stand_in = [nbformat.v4.new_output("display_data", {"text/plain": "?"})]
+        if not self.is_showing:
+            return stand_in
         expression, shown = one_line(name), self.shown.setdefault(self.current_cell, [])
         if expression not in shown:
             shown.append(expression)
-        until_reread = [nbformat.v4.new_output("display_data", {"text/plain": "?"})]
-        return self.values.get((self.current_cell, expression), until_reread)
+        # A value that we lack is fetched when the page is read again.
+        return self.values.get((self.current_cell, expression), stand_in)
 
 
 def _in_any_order(shown: Shown) -> dict[int, set[str]]:
@@ -118,6 +125,18 @@ class Renderer(sphinx_.SphinxNbRenderer):
     def render_nb_cell_code(self, token: SyntaxTreeNode) -> None:
         self.md_options["nb_client"].current_cell = token.meta["index"]
         super().render_nb_cell_code(token)
+
+    def run_directive(self, name: str, first_line: str, *arguments: Any, **options: Any) -> Any:
+        """Sphinx parses every {only} block, and later drops those that are for other builders."""
+        client, tags = self.md_options["nb_client"], self.sphinx_env.app.tags
+        outer = client.is_showing
+        with contextlib.suppress(Exception):  # Sphinx reports a condition that it cannot read
+            client.is_showing = outer and (
+                name != "only" or tags.eval_condition(first_line.strip())
+            )
+        made = super().run_directive(name, first_line, *arguments, **options)
+        client.is_showing = outer
+        return made
 
 
 def install(app: Sphinx) -> None:

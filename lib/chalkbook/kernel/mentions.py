@@ -31,8 +31,8 @@ def strings_in(value: Any, depth: int = 2) -> Iterator[str]:
             yield from strings_in(item, depth - 1)
 
 
-def files_named(strings: Iterable[str]) -> set[str]:
-    """Each file that a string names: alone, by a pattern, or within a folder that another names."""
+def paths_named(strings: Iterable[str]) -> tuple[set[str], set[str]]:
+    """The files and the folders named. A file may be named by a pattern, or in two parts."""
     words = {word for text in strings for word in PATH.findall(text)}
     words |= {text for text in strings if len(text) < 1_000 and PATH.search(text)}
     words = {os.path.expanduser(word) for word in words if "\0" not in word}  # noqa: PTH111
@@ -41,7 +41,7 @@ def files_named(strings: Iterable[str]) -> set[str]:
     joined = {os.path.join(folder, name) for folder in folders for name in names}  # noqa: PTH118
     patterns = [name for name in names if "*" in name and not name.startswith(("/*", "*/"))]
     matched = {path for pattern in patterns for path in glob.glob(pattern)}  # noqa: PTH207
-    return set(filter(os.path.isfile, words | joined | matched))
+    return set(filter(os.path.isfile, words | joined | matched)), folders
 
 
 def variables_named(strings: Iterable[str]) -> set[str]:

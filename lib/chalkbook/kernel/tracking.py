@@ -72,7 +72,10 @@ class Tracker:
     def report(self) -> dict[str, Any]:
         strings = self.strings | set(self._read_journal()["command"])
         self.is_guessing = True
-        named = mentions.files_named(strings)
+        named, folders = mentions.paths_named(strings)
+        # "/" or ".." is seldom a folder of data, and the temporary folder changes all the time.
+        ours = {*Path.cwd().parents, Path.cwd(), *Path(self.scratch).parents}
+        self._note("listed", *(one for one in folders if Path(one).resolve() not in ours))
         self.is_guessing = False
         # SQLite keeps a database's newest rows in a file beside it.
         self._note("used", *named, *(f"{path}-wal" for path in self._read_journal()["database"]))

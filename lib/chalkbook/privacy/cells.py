@@ -1,10 +1,12 @@
 """Cut an executed notebook down to what its page shows."""
 
+import re
 from typing import Any
+from urllib.parse import unquote
 
 from docutils import nodes
 
-from chalkbook.privacy.comments import Comments
+from chalkbook.privacy.comments import Comments, cut_from_html
 
 Cell = dict[str, Any]
 
@@ -15,6 +17,9 @@ NO_CODE = "# The book does not publish the code that made this output."
 NOTEBOOK_METADATA = ("kernelspec", "language_info", "jupytext", "widgets")
 CELL_METADATA = ("tags", "format", "mystnb", "slideshow")
 HIDDEN_GLUE = "application/papermill.record/"
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
+# The arrow and the line number that a traceback puts before a line of code.
+AROUND_CODE = re.compile(r"^(?:-*>)?\s*\d+ ")
 
 
 def _classes(shown: nodes.Element | None) -> set[str]:
@@ -33,6 +38,32 @@ def _is_shown(output: dict[str, Any], classes: set[str]) -> bool:
     return "cell_output" in classes and not is_hidden_glue
 
 
+def _uncommented(output: dict[str, Any]) -> dict[str, Any]:
+    for kind in output.get("data", {}).keys() & {"text/html", "text/markdown"}:
+        output["data"][kind] = cut_from_html("".join(output["data"][kind]))
+    return output
+
+
+def hide_quoted_code(cells: list[Cell]) -> None:
+    """Warnings and tracebacks quote the code that raised them, even if its cell is removed."""
+    removed: set[str] = set()
+    shown = {""}
+    for cell in (cell for cell in cells if cell["cell_type"] == "code"):
+        is_removed = {"remove-cell", "remove-input"} & set(cell["metadata"].get("tags", ()))
+        (removed if is_removed else shown).update(map(str.strip, cell["source"].splitlines()))
+    removed -= shown
+
+    def cut(text: str) -> str:
+        lines = text.splitlines(keepends=True)
+        return "".join(line for line in lines if AROUND_CODE.sub("", line).strip() not in removed)
+
+    for output in (output for cell in cells if removed for output in cell.get("outputs", ())):
+        if output["output_type"] == "error":
+            output["traceback"] = [cut(COLOUR.sub("", frame)) for frame in output["traceback"]]
+        elif output.get("name") == "stderr":
+            output["text"] = cut(output["text"])
+
+
 def shows_code(cell: Cell, shown: nodes.Element | None) -> bool:
     return "cell_input" in _classes(shown) or SETUP in cell["metadata"].get("tags", ())
 
@@ -43,17 +74,18 @@ def published_cell(cell: Cell, shown: nodes.Element | None, comments: Comments) 
     cell = cell | {"metadata": _only(CELL_METADATA, metadata)}
     if cell["cell_type"] == "code":
         classes = _classes(shown)
-        outputs = [output for output in cell["outputs"] if _is_shown(output, classes)]
+        outputs = [_uncommented(output) for output in cell["outputs"] if _is_shown(output, classes)]
         if shows_code(cell, shown) or not source.strip():
             return cell | {"outputs": outputs}
         return cell | {"source": NO_CODE, "outputs": outputs} if outputs else None
     if "remove-cell" in metadata.get("tags", ()):
         return None
     if cell["cell_type"] == "raw":
-        return cell if metadata.get("format") else None
+        return cell | {"source": cut_from_html(source)} if metadata.get("format") else None
     cell["source"] = source = comments.cut_from(source)
-    if "attachments" in cell and not source.count("attachment:"):
-        del cell["attachments"]
+    if "attachments" in cell:
+        pasted = cell["attachments"].items()
+        cell["attachments"] = {name: data for name, data in pasted if name in unquote(source)}
     return cell
 
 

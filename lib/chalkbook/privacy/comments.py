@@ -1,5 +1,6 @@
 """Comments are the author's notes to self, in HTML, in MyST or in TeX."""
 
+import contextlib
 import re
 from typing import Any
 
@@ -7,8 +8,6 @@ from docutils import nodes
 from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
-
-from chalkbook.privacy.missed_comments import removed_comments
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +18,13 @@ HTML = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 TEX = re.compile(r"\\(?:text[a-z]*|mbox|url|href)\s*\{[^{}\n]*\}|\\.|(?P<comment>%.*)")
+# The second form is a link that nothing uses, as in `[//]: # (a note)`.
+IN_MARKDOWN = re.compile(r"(?m)(?s:<!--(?!`).*?-->)|^[ \t]*\[[^]\n]*\]:\s*(?:#|<>)\s+[(\"'].*")
+ONLY = re.compile(r"(?ms)^[ \t]*(`{3,}|:{3,})\{only\}(?P<condition>[^\n]*).*?^[ \t]*\1[ \t]*$")
+
+
+def cut_from_html(html: str) -> str:
+    return _without(HTML, html) if "<!--" in html else html
 
 
 def _without(pattern: re.Pattern[str], text: str) -> str:
@@ -34,14 +40,12 @@ class RemoveFromHtml(SphinxTransform):
     default_priority = 5  # before anything copies or reads the page's HTML
 
     def apply(self, **kwargs: Any) -> None:
-        removed = removed_comments(self.env.temp_data)
         for node in self.document.findall(nodes.raw):
             if "html" in node.get("format", "") and "<!--" in (text := node.astext()):
                 comments = [one["comment"] for one in HTML.finditer(text) if one["comment"]]
                 if comments and not comments[-1].endswith("-->"):
                     logger.warning("this comment never ends: close it with `-->`", location=node)
-                removed += comments
-                node[:] = [nodes.Text(_without(HTML, text))]
+                node[:] = [nodes.Text(cut_from_html(text))]
 
 
 class RemoveFromTex(SphinxPostTransform):
@@ -55,21 +59,40 @@ class RemoveFromTex(SphinxPostTransform):
 
 
 class Comments:
-    """The comments that the parser found in a page, to be cut from the Markdown that held them."""
+    """Cuts a page's comments from the Markdown that it was made of."""
 
     def __init__(self, document: nodes.document) -> None:
-        in_html = removed_comments(document.settings.env.temp_data)
-        # In a list or a quotation, each line of the source has more before it than the parser kept.
-        self.patterns = {r"[\s>]*".join(map(re.escape, one.split())): "" for one in in_html}
+        self.tags = document.settings.env.app.tags
+        code = (n for n in document.findall(nodes.Element) if n.tagname.startswith("literal"))
+        self.listings = "".join(_squeezed(node.astext()) for node in code)
+        # A percent sign starts a comment in some places only, so we go by what the parser found.
+        self.patterns: dict[str, str] = {}
         for node in document.findall(nodes.comment):
             for line in filter(None, map(str.strip, node.astext().splitlines())):
                 self.patterns[rf"(?m)^([ \t>*+\d.-]*%)[% \t]*{re.escape(line)}[ \t]*$"] = r"\1"
+            words = r"\s+".join(map(re.escape, node.astext().split()))
+            self.patterns[rf"(?m)^([ \t]*\.\.)\s+{words}$"] = r"\1"  # in reStructuredText
         for node in _commented_formulas(document):
             for line in map(str.strip, node.astext().splitlines()):
                 if (kept := _without(TEX, line)) != line:
                     self.patterns[re.escape(line)] = kept.replace("\\", r"\\") + "%"
 
     def cut_from(self, markdown: str) -> str:
+        markdown = IN_MARKDOWN.sub(self._if_listed, ONLY.sub(self._if_shown, markdown))
         for pattern, replacement in self.patterns.items():
             markdown = re.sub(pattern, replacement, markdown)
         return markdown
+
+    def _if_listed(self, comment: re.Match[str]) -> str:
+        return comment[0] if _squeezed(comment[0]) in self.listings else ""
+
+    def _if_shown(self, block: re.Match[str]) -> str:
+        with contextlib.suppress(Exception):  # Sphinx shows a block whose condition it cannot read
+            if not self.tags.eval_condition(block["condition"].strip()):
+                return self._if_listed(block)
+        return block[0]
+
+
+def _squeezed(text: str) -> str:
+    """Without the indents and quotation marks that a line may have in one place and not another."""
+    return re.sub(r"[\s>]+", "", text)

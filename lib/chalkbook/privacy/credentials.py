@@ -24,5 +24,8 @@ def remove(app: Sphinx, config: Config) -> None:
     for name in SETTINGS:
         config[name] = _without_logins(config[name])
     options = config.html_theme_options
-    if isinstance(options.get("repository_url"), str):  # GitLab takes a token after the path
-        options["repository_url"] = QUERY.sub("", options["repository_url"])
+    # GitLab and JupyterHub take a token after the path. A theme adds its own path to these.
+    for group in (options, options.get("launch_buttons") or {}):
+        for name, value in group.items():
+            if re.fullmatch("(repository|.*hub|colab|deepnote)_url", name) and type(value) is str:
+                group[name] = QUERY.sub("", value)

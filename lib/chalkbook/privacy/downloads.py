@@ -15,7 +15,9 @@ from chalkbook.privacy.setup_cells import name_if_incomplete
 from chalkbook.storage import Store, write_whole
 from chalkbook.workspace import executed_notebook, folders
 
-FRONT_MATTER = re.compile(r"(?s)\A(---+[ \t]*\n)(.*?\n)(?=---)")
+# A page's front matter, or a cell's options.
+YAML = re.compile(r"(?s)((?:\A|\{code-cell\}[^\n]*\n)---+[ \t]*\n)(.*?\n)(?=---)")
+REMOVED_BREAK = re.compile(r"(?im)^\+\+\+.*remove.cell.*")
 
 
 def _sources(app: Sphinx) -> Store:
@@ -35,11 +37,11 @@ def prepare(app: Sphinx, doctree: nodes.document) -> None:
     if not app.config.html_copy_source:
         return
     # In another format we could not cut out what is private, so such a page offers no source.
-    is_private = has_removed_cells or comments.patterns or doctree.next_node(nodes.comment)
+    is_private = has_removed_cells or comments.patterns or "<!--" in text
     if path.suffix == ".ipynb":
         source = executed.read_bytes()
     elif path.suffix == ".md" and not has_removed_cells:
-        source = FRONT_MATTER.sub(_without_yaml_comments, comments.cut_from(text)).encode()
+        source = YAML.sub(_without_yaml_comments, comments.cut_from(text)).encode()
     else:
         source = b"" if is_private else path.read_bytes()
     _sources(app).put_bytes(page, source)
@@ -74,7 +76,8 @@ def _without_cells(text: str, notebook: dict[str, Any], removed: set[int]) -> st
     places = zip(notebook["metadata"]["source_map"], notebook["cells"], strict=True)
     starts = [line - (cell["cell_type"] != "markdown") for line, cell in places] + [len(lines)]
     cut = {line for index in removed for line in range(starts[index], starts[index + 1])}
-    return "".join(line for at, line in enumerate(lines) if at not in cut or line[:3] == "+++")
+    kept = "".join(line for at, line in enumerate(lines) if at not in cut or line[:3] == "+++")
+    return REMOVED_BREAK.sub("+++", kept)
 
 
 def _without_yaml_comments(front: re.Match[str]) -> str:

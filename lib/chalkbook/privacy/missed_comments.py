@@ -34,16 +34,9 @@ def _missed(state: StateCore) -> Iterator[re.Match[str]]:
 
 def _block(state: StateCore) -> None:
     while "<!--" in state.src and (found := next(_missed(state), None)):
-        if (document := state.md.options.get("document")) is not None:
-            removed_comments(document.settings.env.temp_data).append(found[0])
         empty = "<!-- -->" + "\n" * found[0].count("\n")  # so that later lines keep their numbers
         state.src = state.src[: found.start()] + empty + state.src[found.end() :]
     block(state)
-
-
-def removed_comments(page_data: dict[str, list[str]]) -> list[str]:
-    """The HTML comments that have been taken out of the page being read."""
-    return page_data.setdefault("chalkbook_html_comments", [])
 
 
 def install() -> None:

@@ -53,12 +53,12 @@ def _finish(app: Sphinx, error: Exception | None) -> None:
     app.builder.epilog = app.builder.epilog.replace(  # type: ignore[misc]
         "%(outdir)s", str(folder.site).replace("%", "%%")
     )
-    if good:
-        folder.mark_good()
     if error or not isinstance(app.builder, Builder):
         unlock(folder.build)
         return
     app.builder.note_outcome(good)
+    if good:
+        folder.mark_good()
     app.emit("chalkbook-site-ready")
     folder.save(environment_changed=bool(app.builder.written))
 

@@ -61,7 +61,10 @@ class BuildFolder:
         app, config = self.app, self.app.config
         self.code = editable_code() + named_in_settings(app)
         self.toolchain = self._toolchain()
-        files = [app.srcdir / config.external_toc_path, app.confdir / "conf.py"]
+        files = [
+            app.srcdir / getattr(config, "external_toc_path", "_toc.yml"),
+            app.confdir / "conf.py",
+        ]
         given = [config.overrides, sorted(app.tags), app.srcdir, self.site]
         settings = json.dumps(given, sort_keys=True, default=str)
         self.setup = digest(
@@ -102,11 +105,14 @@ class BuildFolder:
 
     def deliver(self) -> None:
         """Copy out the site, and the executed notebooks, to where Jupyter Book would put them."""
-        files, kept = fingerprints(self.app), self.build / "replaced"
-        site = Destination(self.site, kept / self.site.name, files)
-        site.receive(Path(self.app.outdir), self.site_files(), site.holds_another_site())
+        site = Destination(self.app, self.site)
+        # Other builders make no site, and replace what they made before, as a PDF's sources.
+        may_replace = self.app.builder.format != "html" or site.take_over_another_site()
+        site.receive(Path(self.app.outdir), self.site_files(), may_replace)
+        if self.app.builder.name != "html":
+            return
         notebooks = [name for name in names_in(self.draft / EXECUTED) if name.endswith(".ipynb")]
-        executed = Destination(self.build / EXECUTED, kept / EXECUTED, files)
+        executed = Destination(self.app, self.build / EXECUTED)
         executed.receive(self.draft / EXECUTED, notebooks, may_replace=True)
 
     def mark_good(self) -> None:
