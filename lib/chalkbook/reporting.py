@@ -8,6 +8,7 @@ import logging
 import os
 import re
 from functools import cache
+from pathlib import Path
 
 from sphinx.application import Sphinx
 from sphinx.util.logging import WarningStreamHandler
@@ -17,6 +18,7 @@ STYLE = re.compile(
     r"""(?x)
       chalkbook\.(notebook|unused)
     | myst\.(deprecated|domains|duplicate_def|header|strikethrough)
+    | bibtex\.duplicate_(citation|local_citation|id)
     | mystnb\.(config|lexer)
     | misc\.highlighting_failure | Pygments\ lexer\ name
     | toc\.not_included | document\ isn't\ included\ in\ any\ toctree
@@ -26,6 +28,7 @@ STYLE = re.compile(
     | failed\ to\ reach\ any\ of\ the\ inventories
     """
 )
+DUPLICATE_LABEL = re.compile(r"duplicate label (?:of equation )?(.+), other instance in ")
 PLACES_LISTED = 20
 
 
@@ -94,7 +97,25 @@ class Report(logging.Filter):
             self.handler.flush()
 
     def _is_fault(self, record: logging.LogRecord) -> bool:
-        return self.app.keep_going or not _style(record)  # `-W --keep-going` asks to fail on any
+        if self.app.keep_going:  # `-W --keep-going` asks to fail on any warning
+            return True
+        if label := DUPLICATE_LABEL.match(_text(record)):
+            return self._is_referred_to(label[1])
+        return not _style(record)
+
+    def _is_referred_to(self, label: str) -> bool:
+        """A repeated label misleads nobody unless a role or a link names it."""
+        name = re.escape(label)
+        use = re.compile(rf"[`<{{#]{name}[`>}})]|\]\({name}\)|\]: *#?{name}\b", re.IGNORECASE)
+        env = self.app.env
+        pages = [env.doc2path(page) for page in env.found_docs]
+        included = [file for files in env.dependencies.values() for file in files]
+        paths = (Path(env.srcdir, file) for file in pages + included)
+        return any(
+            use.search(path.read_text(encoding="utf-8", errors="replace"))
+            for path in paths
+            if path.is_file()
+        )
 
     def _fault(self, first: logging.LogRecord, repeats: list[logging.LogRecord]) -> str:
         if not repeats:

@@ -31,6 +31,9 @@ MAY_BE_EMPTY = {"title", "author", "copyright", "logo", "timeout"}
 # Jupyter Book's schema refuses these, but its code takes them.
 ALSO_TAKEN = {"title": int, "copyright": int, "bibtex_bibfiles": str, "extra_extensions": str}
 
+# MyST takes a link of any scheme that it is not told of for a reference within the book.
+URL_SCHEMES = "http https mailto ftp ftps sftp ssh git s3 gs irc news tel sms vscode zotero"
+
 
 @cache
 def _known_keys() -> set[Keys]:
@@ -73,13 +76,17 @@ def _report_unknown_keys(path: Path, config: Config) -> None:
     """A key that looks like a setting is a slip, which leaves that setting undone."""
     known = _known_keys() | {(*SPHINX, name) for name in config.values}
     sections = {keys[:-1] for keys in known}
-    for keys, _, line in entries(path):
+    in_force = {
+        keys: node.value for file in (PATH_YAML_DEFAULT, path) for keys, node, _ in entries(file)
+    }
+    for keys, node, line in entries(path):
         # Sphinx takes `html_theme_options.name` for one item of that setting.
         named = (*keys[:2], keys[2].partition(".")[0]) if keys[:-1] == SPHINX else keys
         if keys[:-1] not in sections or named in known:
             continue
         message, place = f"`{': '.join(keys)}` is not a setting", f"{path}:{line}"
-        if meant := _guess(keys, known):
+        # A slip that asks for what is so already changes no page.
+        if (meant := _guess(keys, known)) and node.value != in_force.get(meant):
             logger.error("%s; did you mean `%s`?", message, ": ".join(meant), location=place)
         else:
             logger.warning(
@@ -108,6 +115,9 @@ def _as_meant(app: Sphinx, config: Config) -> None:
         if isinstance(config[name], int):  # a bare year
             config[name] = str(config[name])
     config.html_theme_options = config.html_theme_options or {}
+    schemes = config.myst_url_schemes
+    own = schemes if isinstance(schemes, dict) else dict.fromkeys(schemes)
+    config.myst_url_schemes = dict.fromkeys(URL_SCHEMES.split()) | own
 
 
 def setup(app: Sphinx) -> None:

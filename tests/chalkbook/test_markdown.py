@@ -59,6 +59,9 @@ READINGS = [
     (r"$\sum_\limits{i=1}^n x_\rm a$", r"‹\sum\limits_{i=1}^n x_{\rm a}›"),
     (r"$\cancelto{0}{x} \enclose{box}{y}$", r"‹\cancelto{0}{x} \boxed{y}›"),
     (r"$\definecolor{sky}{RGB}{0,128,255}a$ $\color{sky}b$", r"‹a› ‹\color{#0080ff}b›"),
+    (r"$\color{BrickRed}a$", r"‹\color{#b6321c}a›"),
+    ("[Back](#Case-1)", "Back"),
+    ("[Data](ftp://example.org/a.csv), [call](tel:123)", "Data, call"),
     (r"$\textcolor[rgb]{1,0,0}{a}$", r"‹\textcolor{#ff0000}{a}›"),
     (r"$\begin{array}{*{2}{c}p{1cm}}a\end{array}$", r"‹\begin{array}{ccl}a\end{array}›"),
     (r"`$$ \alpha`, <code>\begin{align}</code>, \$\$", r"$$ \alpha, \begin{align}, $$"),
@@ -179,6 +182,11 @@ def test_a_page_and_a_notebook_read_as_meant(book, number):
 def test_a_heading_may_have_a_no_break_space_and_a_display_after_text_a_label(book):
     assert book.soup["page"].select("#pasted > h2")
     assert book.soup["page"].select("#equation-after-text .eqno")
+
+
+@slow
+def test_a_link_reaches_a_heading_by_its_words(book):
+    assert book.soup["notebook"].find("a", string="Back")["href"] == "#case-1"
 
 
 @slow

@@ -40,6 +40,11 @@ $$
 \def\pair#1{(#1, #1)} \newcommand{\power}[2][7]{#2^#1}
 $$
 
+$\newenvironment{column}[1]{#1\begin{bmatrix}}{\end{bmatrix}}$
+
+{#environment}
+$\begin{column}{k} a \\ b \end{column}$
+
 {#macros}
 $\R \argmax \pair{q} \power{k} \power[8]{k} \RR \norm{v}$
 
@@ -139,6 +144,7 @@ def test_what_books_write_for_mathjax_is_typeset(book):
 @slow
 def test_macros_come_from_the_page_and_the_configuration(book):
     assert shown(soup(book, "one").select_one("#macros")) == ["Realsbest\u2061(q,q)k7k8Line∥v∥"]
+    assert shown(soup(book, "one").select_one("#environment")) == ["k[ab]"]
 
 
 @slow

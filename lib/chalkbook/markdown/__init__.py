@@ -2,7 +2,7 @@
 
 from sphinx.application import Sphinx
 
-from chalkbook.markdown import html_maths, patches, pictures
+from chalkbook.markdown import anchors, html_maths, patches, pictures
 
 
 def setup(app: Sphinx) -> None:
@@ -11,5 +11,6 @@ def setup(app: Sphinx) -> None:
     app.add_transform(pictures.FindPictures)
     app.add_transform(html_maths.FindMaths)
     app.add_post_transform(html_maths.FindGluedMaths)
+    app.add_post_transform(anchors.LinkToHeadings)
     # This is after every feature has put its files in the site, and before warnings are counted.
     app.connect("build-finished", pictures.report_missing, priority=900)

@@ -55,7 +55,8 @@ ENVIRONMENTS = {
 }
 
 DEFINES = re.compile(
-    r"\\(?:(?:re)?newcommand|providecommand|[gex]?def|let|DeclareMathOperator|definecolor)\b"
+    r"\\(?:(?:re)?new(?:command|environment)|providecommand|[gex]?def|let"
+    r"|DeclareMathOperator|definecolor)\b"
 )
 BRACED = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
 NAME = r"\s*\{?\s*(\\[A-Za-z]+)\s*\}?\s*"
@@ -117,6 +118,16 @@ def _definitions(tex: str) -> str:
     tex = re.sub(
         rf"\\(?:re)?newcommand\*?{NAME}(?:\[(\d)\]\s*)?(?:\[([^\]]*)\]\s*)?",
         lambda found: definition(found[1], int(found[2] or 0), found[3]),
+        tex,
+    )
+    # KaTeX cannot define an environment, so each end of one becomes a command: see lenient.js.
+    tex = re.sub(
+        r"\\(?:re)?newenvironment\s*\{([A-Za-z]+)\}\s*(?:\[(\d)\]\s*)?(?:\[([^\]]*)\]\s*)?"
+        rf"{BRACED}\s*{BRACED}",
+        lambda found: (
+            definition(rf"\begin@{found[1]}", int(found[2] or 0), found[3])
+            + rf"{{{found[4]}}}\def\end@{found[1]}{{{found[5]}}}"
+        ),
         tex,
     )
     return re.sub(

@@ -69,4 +69,7 @@ def render(app: Sphinx, formulas: Sequence[Formula], slot: str) -> list[Result]:
 
 def complaint(tex: str, result: Result) -> str:
     excerpt = " ".join(tex.split())
-    return f"bad TeX: {result['error']}: {excerpt[:120]}{'…' * (len(excerpt) > 120)}"
+    # Reports with the same first line are counted as one, and an unknown name is one fault.
+    is_unknown = result["error"].startswith(("Undefined control sequence", "No such environment"))
+    joint = "\n    in " if is_unknown else ": "
+    return f"bad TeX: {result['error']}{joint}{excerpt[:120]}{'…' * (len(excerpt) > 120)}"

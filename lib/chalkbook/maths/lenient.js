@@ -21,6 +21,25 @@ katex.__defineFunction({
 });
 katex.__parse("\\BeLenient", {});
 
+// dialect.py defines the environment `name` as the commands \begin@name and \end@name.
+globalThis.withOwnEnvironments = (tex, macros) =>
+  tex.replace(/\\(begin|end)\s*\{([A-Za-z]+)\}/g, (all, side, name) => {
+    const isOwn = `\\end@${name}` in macros || tex.includes(`\\def\\end@${name}{`);
+    return isOwn ? `\\${side}@${name} ` : all;
+  });
+
+// The names that LaTeX and MathJax have and CSS lacks. A browser would show these as black.
+globalThis.LATEX_COLOURS = `
+  Apricot fbb982  Bittersweet c04f17  BlueGreen 00b3b8  BrickRed b6321c  BurntOrange f7921d
+  CarnationPink f282b4  Cerulean 00a2e3  Dandelion fdbc42  Emerald 00a99d  JungleGreen 00a99a
+  Mahogany a9341f  Melon f89e7b  Mulberry a93c93  NavyBlue 006eb8  OliveGreen 3c8031
+  Peach f7965a  Periwinkle 7977b8  PineGreen 008b72  ProcessBlue 00b0f0  RawSienna 974006
+  RedOrange f26035  RedViolet a1246b  Rhodamine ef559f  RoyalPurple 613f99  RubineRed ed017d
+  Sepia 671800  TealBlue 00aeb3  VioletRed ef58a0  WildStrawberry ee2967  YellowOrange faa21a
+`
+  .match(/\w+ \w+/g)
+  .map((pair) => pair.split(" "));
+
 // Each model's numbers as red, green and blue between 0 and 1.
 const COLOUR_MODELS = {
   rgb: (numbers) => numbers,

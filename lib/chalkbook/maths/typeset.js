@@ -1,5 +1,5 @@
 // Runs at build time, in V8, after KaTeX.
-/* global katex, withPlainColours */
+/* global katex, LATEX_COLOURS, withOwnEnvironments, withPlainColours */
 
 const OPTIONS = { strict: "ignore", trust: true, globalGroup: true, maxExpand: 20000 };
 const GLYPHS_ON_A_PHONE_LINE = 22;
@@ -87,10 +87,10 @@ function typeset(tex, displayMode, macros) {
 // The formulas share their macros, so a definition lasts to the end of the page.
 globalThis.typesetPage = (preamble, formulas) => {
   const macros = {};
-  const colours = new Map();
+  const colours = new Map(LATEX_COLOURS);
   return [[preamble, false], ...formulas].map(([tex, displayMode]) => {
     try {
-      return typeset(withPlainColours(tex, colours), displayMode, macros);
+      return typeset(withOwnEnvironments(withPlainColours(tex, colours), macros), displayMode, macros);
     } catch (error) {
       const token = error.length ? tex.substr(error.position, error.length).trim() : "";
       const tooDeep = error instanceof RangeError;
