@@ -47,7 +47,7 @@ def _draw(app: Sphinx, spec: dict[str, Any]) -> dict[str, str]:
     return drawing
 
 
-def draw_ahead(app: Sphinx, result: dict[str, Any]) -> None:
+def _draw_ahead(app: Sphinx, result: dict[str, Any]) -> None:
     """Draw a page's charts as soon as it has run, while other pages are still running."""
     for cell in result["cells"]:
         for _, _, spec in _charts(cell["outputs"]):
@@ -101,4 +101,5 @@ def _describe(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def setup(app: Sphinx) -> None:
+    app.connect("chalkbook-page-ran", _draw_ahead)
     app.connect("doctree-read", _describe, priority=100)

@@ -9,8 +9,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from chalkbook.kernel.bytecode import INSTALLED
-from chalkbook.kernel.tracking import signature
+from chalkbook.paths import INSTALLED, signature
 from chalkbook.storage import Store, digest
 
 FOLDER = "folder"

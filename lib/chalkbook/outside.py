@@ -1,14 +1,36 @@
 """Files beyond the book's folder that shape a build, though no page is seen to read them."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from sphinx.application import Sphinx
 
-from chalkbook.fingerprints import LITTER
+from chalkbook.fingerprints import LITTER, editable_code
+from chalkbook.workspace import fingerprints
 
 # How the settings that name folders end. Any setting may name a file.
 FOLDER_SETTINGS = ("_path", "_dirs")
+
+
+class Toolchain:
+    """The packages, editable code and outside files with which one application was started."""
+
+    def __init__(self, app: Sphinx) -> None:
+        self.files = fingerprints(app)
+        self.paths = editable_code() + named_in_settings(app)
+        self.at_start = self._hashes()
+
+    def _hashes(self) -> list[str]:
+        return [self.files.packages(), self.files.code(self.paths + personal_settings())]
+
+    def has_changed(self) -> bool:
+        return self.at_start != self._hashes()
+
+
+@cache
+def toolchain(app: Sphinx) -> Toolchain:
+    return Toolchain(app)
 
 
 def personal_settings() -> list[str]:

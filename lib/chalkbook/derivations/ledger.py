@@ -18,7 +18,7 @@ from chalkbook.derivations.doctree import blocks_in
 from chalkbook.derivations.markdown import read_blocks
 from chalkbook.derivations.verdicts import Verdict, book_checker, judge_page, load_worlds, problems
 from chalkbook.execution.session import session
-from chalkbook.rebuild.folder import build_folder
+from chalkbook.outside import toolchain
 from chalkbook.storage import digest
 from chalkbook.workspace import store
 from stepcheck import Checker
@@ -123,7 +123,7 @@ def _judges(app: Sphinx) -> list[Any]:
     """The checker and the worlds, which may read any of the project's files but its text."""
     cache, worlds = session(app).cache, app.config.chalkbook_worlds
     files = {path: now for path, now in cache.now.items() if worlds and path not in cache.text}
-    return [build_folder(app).toolchain, worlds, digest(files)]
+    return [toolchain(app).at_start, worlds, digest(files)]
 
 
 def _at_fault(book: Ledger, notation_page: str) -> list[str]:

@@ -33,6 +33,8 @@ def share(app: Sphinx, glued: Iterable[NotebookNode]) -> None:
 
 
 def setup(app: Sphinx) -> None:
+    app.connect("chalkbook-outputs", prepare)
+    app.connect("chalkbook-glued", share)
     renderer.install()
     assets.connect(app)
     pictures.connect(app)

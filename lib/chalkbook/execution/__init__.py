@@ -16,6 +16,14 @@ from chalkbook.workspace import executed_notebook
 
 logger = logging.getLogger(__name__)
 
+# How the features that show results hear of them. Each handler is given the application first.
+EVENTS = (
+    "chalkbook-page-ran",  # its result, on the thread that ran it
+    "chalkbook-cells-filled",  # the cells of the page being read, which now have their outputs
+    "chalkbook-outputs",  # one cell's outputs, the notebook's metadata, and the cell's line
+    "chalkbook-glued",  # the outputs that the page offers to other pages
+)
+
 
 def run(env: BuildEnvironment, code: str) -> list[nbformat.NotebookNode]:
     """Run code for the page being read, in a clean kernel, and return its outputs.
@@ -71,6 +79,8 @@ def _reread(app: Sphinx, env: BuildEnvironment) -> None:
 
 def setup(app: Sphinx) -> None:
     app.setup_extension("myst_nb")
+    for event in EVENTS:
+        app.add_event(event)
     forms.install()
     rendering.install(app)
     app.add_directive("code-cell", MisplacedCell, override=True)

@@ -15,7 +15,7 @@ from typing import Any
 from chalkbook.execution.driver import Run
 from chalkbook.execution.jobs import Job
 from chalkbook.fingerprints import FOLDER, Fingerprints, Snapshot, differences
-from chalkbook.kernel.tracking import signature
+from chalkbook.paths import signature
 from chalkbook.storage import Store, digest
 
 CHANGED_WHILE_RUNNING = "changed while running"

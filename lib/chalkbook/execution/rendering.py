@@ -18,7 +18,6 @@ from myst_nb.core.nb_to_tokens import notebook_to_tokens
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
-from chalkbook import displays
 from chalkbook.execution.expressions import one_line
 from chalkbook.execution.forms import tidy_cells
 from chalkbook.execution.jobs import (
@@ -31,7 +30,6 @@ from chalkbook.execution.jobs import (
 )
 from chalkbook.execution.session import session
 from chalkbook.execution.sources import first_lines
-from chalkbook.privacy.cells import hide_quoted_code
 from chalkbook.storage import digest
 
 
@@ -54,12 +52,14 @@ class Client(NotebookClientBase):
                 env.note_dependency(str(self.path.parent / cell.metadata["load"]))
         if job := job_for(self.notebook, self.path, self.nb_config, self.planned):
             self._fill(nbformat.from_dict(session(self.app).result_for_page(job)))
-        hide_quoted_code(cells)
+        self.app.emit("chalkbook-cells-filled", cells)
         lines = first_lines(self.notebook, env.temp_data["chalkbook_source"])
         for cell, line in zip(cells, lines, strict=True):
-            displays.prepare(self.app, cell.get("outputs", []), self.notebook.metadata, line)
+            self.app.emit(
+                "chalkbook-outputs", cell.get("outputs", []), self.notebook.metadata, line
+            )
         for (index, _), outputs in self.values.items():
-            displays.prepare(self.app, outputs, self.notebook.metadata, lines[index])
+            self.app.emit("chalkbook-outputs", outputs, self.notebook.metadata, lines[index])
 
     def _fill(self, result: NotebookNode) -> None:
         self.notebook.metadata.update(result.metadata)
@@ -85,7 +85,7 @@ class Client(NotebookClientBase):
     def close_client(self, *error: Any) -> None:
         if self.is_executed and _in_any_order(self.shown) != _in_any_order(self.planned):
             session(self.app).to_reread[self.app.env.docname] = self.shown
-        displays.share(self.app, self.glue_data.values())
+        self.app.emit("chalkbook-glued", self.glue_data.values())
         self.app.env.temp_data["chalkbook_glue"] = digest(self.glue_data)
 
     def eval_variable(self, name: str) -> list[NotebookNode]:

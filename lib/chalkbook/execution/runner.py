@@ -28,7 +28,7 @@ def _as_they_end(waiting: set[Future[Run]]) -> Iterator[Future[Run]]:
 
 
 class Runner:
-    def __init__(self, cache: Cache, on_result: Callable[[Any], None]) -> None:
+    def __init__(self, cache: Cache, on_result: Callable[[Any], object]) -> None:
         self.cache = cache
         self.on_result = on_result
         # The record of each job that this build has asked for, even if the job failed.

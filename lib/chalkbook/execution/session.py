@@ -9,7 +9,6 @@ import yaml
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
-from chalkbook import figures
 from chalkbook.execution.cache import CHANGED_WHILE_RUNNING, Cache
 from chalkbook.execution.driver import Failure
 from chalkbook.execution.jobs import Job, Shown, expected, steps_with_cells
@@ -31,7 +30,7 @@ class Session:
         self.app = app
         self.files = fingerprints(app)
         self.cache = Cache(results_folder(app), Path(app.srcdir), self.files)
-        self.runner = Runner(self.cache, on_result=partial(figures.draw_ahead, app))
+        self.runner = Runner(self.cache, on_result=partial(app.emit, "chalkbook-page-ran"))
         self.sources: dict[str, str | None] = {}
         # The pages just read that showed other expressions than were run for them.
         self.to_reread: dict[str, Shown] = {}

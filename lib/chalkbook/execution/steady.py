@@ -10,7 +10,7 @@ from glob import escape
 from pathlib import Path
 from typing import Any
 
-from chalkbook.kernel.bytecode import INSTALLED
+from chalkbook.paths import INSTALLED
 from chalkbook.storage import digest
 
 # The folder in which the kernel says that a cell's code lies, as a warning prints it.

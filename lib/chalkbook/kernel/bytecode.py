@@ -5,18 +5,12 @@ edit can go unseen. Installed packages keep their bytecode: their versions are i
 """
 
 import os
-import site
-import sysconfig
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
 
-_FOLDERS = [
-    *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")),
-    *site.getsitepackages(),
-    site.getusersitepackages(),
-]
-INSTALLED = tuple({path + os.sep for one in _FOLDERS for path in (one, os.path.realpath(one))})
+from chalkbook.paths import INSTALLED
+
 _GENERATOR = str(Path(__file__).parents[1]) + os.sep
 
 _get_cached_code = SourceFileLoader.get_code

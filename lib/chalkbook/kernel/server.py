@@ -15,7 +15,7 @@ import sys
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
-from chalkbook.kernel.bytecode import INSTALLED
+from chalkbook.paths import INSTALLED
 
 KERNEL_MODULES = [
     "ipykernel.kernelapp",

@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from chalkbook.kernel import mentions
-from chalkbook.kernel.bytecode import INSTALLED
+from chalkbook.paths import INSTALLED, signature
 
 # Audit events, with the positions of the arguments that name a file.
 WRITES = {
@@ -28,17 +28,6 @@ WRITES = {
 COMMANDS = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.exec"}
 SPAWNS = COMMANDS | {"os.fork", "os.forkpty", "_winapi.CreateProcess"}
 SCRATCH = "CHALKBOOK_SCRATCH"
-
-_stat = os.stat
-
-
-def signature(path: str) -> list[int] | None:
-    """Something that differs after any write to the file. Unlike mtime, ctime cannot be set."""
-    try:
-        status = _stat(path)
-    except (OSError, ValueError):
-        return None
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
 
 
 class Tracker:

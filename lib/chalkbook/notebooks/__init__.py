@@ -4,6 +4,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
+from chalkbook.notebooks.setup_cells import name_if_incomplete
 from chalkbook.outputs import add_to_site, contents, wants
 from chalkbook.workspace import executed_notebook
 
@@ -34,5 +35,6 @@ def _make(app: Sphinx, written: list[str]) -> None:
 
 def setup(app: Sphinx) -> None:
     app.add_config_value("chalkbook_notebook_setup", "", "env", str)
+    app.connect("chalkbook-cells-removed", name_if_incomplete)
     app.connect("doctree-read", _number_cells)
     app.connect("chalkbook-make-outputs", _make)

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from docutils import nodes
+from sphinx.application import Sphinx
 
 from chalkbook.privacy.comments import Comments, cut_from_html
 
@@ -44,7 +45,7 @@ def _uncommented(output: dict[str, Any]) -> dict[str, Any]:
     return output
 
 
-def hide_quoted_code(cells: list[Cell]) -> None:
+def hide_quoted_code(app: Sphinx, cells: list[Cell]) -> None:
     """Warnings and tracebacks quote the code that raised them, even if its cell is removed."""
     removed: set[str] = set()
     shown = {""}

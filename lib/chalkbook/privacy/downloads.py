@@ -11,7 +11,6 @@ from sphinx.application import Sphinx
 
 from chalkbook.privacy.cells import Cell, published_cell, published_notebook, shows_code
 from chalkbook.privacy.comments import Comments
-from chalkbook.privacy.setup_cells import name_if_incomplete
 from chalkbook.storage import Store, write_whole
 from chalkbook.workspace import executed_notebook, folders
 
@@ -63,8 +62,7 @@ def _cut_notebook(
         if index in shown and cells[-1]:
             shown[index]["published_index"] = count
         count += bool(cells[-1])
-    if "notebooks" in app.config.chalkbook_outputs:
-        name_if_incomplete(app, notebook["cells"], removed)
+    app.emit("chalkbook-cells-removed", notebook["cells"], removed)
     text = json.dumps(published_notebook(notebook, cells), indent=1, ensure_ascii=False)
     write_whole(executed_notebook(app.env, app.env.docname), text.encode() + b"\n")
     return removed

@@ -21,7 +21,7 @@ from sphinx.util.parallel import SerialTasks
 
 from chalkbook.execution.session import session
 from chalkbook.fingerprints import Snapshot
-from chalkbook.kernel.tracking import signature
+from chalkbook.paths import signature
 from chalkbook.rebuild.facts import NUMBERING, outlines, shared_facts, unchanged
 from chalkbook.rebuild.folder import build_folder
 from chalkbook.rebuild.repeatable import RepeatableBuilder

@@ -11,8 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 
-from chalkbook.fingerprints import editable_code
-from chalkbook.outside import named_in_settings, personal_settings
+from chalkbook.outside import toolchain
 from chalkbook.rebuild.delivery import Destination
 from chalkbook.storage import digest, write_whole
 from chalkbook.workspace import EXECUTED, fingerprints, folders
@@ -59,8 +58,6 @@ class BuildFolder:
     def open(self) -> None:
         """Start from nothing, unless the last build ended in order and was set up as this one."""
         app, config = self.app, self.app.config
-        self.code = editable_code() + named_in_settings(app)
-        self.toolchain = self._toolchain()
         files = [
             app.srcdir / getattr(config, "external_toc_path", "_toc.yml"),
             app.confdir / "conf.py",
@@ -68,20 +65,13 @@ class BuildFolder:
         given = [config.overrides, sorted(app.tags), app.srcdir, self.site]
         settings = json.dumps(given, sort_keys=True, default=str)
         self.setup = digest(
-            [self.toolchain, [fingerprints(app).of(str(f)) for f in files], settings]
+            [toolchain(app).at_start, [fingerprints(app).of(str(f)) for f in files], settings]
         )
         if not self.is_as_left():
             self.seal.unlink(missing_ok=True)
             shutil.rmtree(self.draft, ignore_errors=True)
             Path(self.app.outdir).mkdir(parents=True, exist_ok=True)
             write_whole(self.draft.parent / ".gitignore", b"*\n")
-
-    def _toolchain(self) -> list[str]:
-        files = fingerprints(self.app)
-        return [files.packages(), files.code(self.code + personal_settings())]
-
-    def runs_current_code(self) -> bool:
-        return self.toolchain == self._toolchain()
 
     def is_as_left(self) -> bool:
         return self.seal.exists() and self.seal.read_bytes() == self._contents()

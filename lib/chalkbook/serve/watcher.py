@@ -24,7 +24,7 @@ from chalkbook.storage import Store, cache_folder
 if TYPE_CHECKING:
     from sphinx.application import Sphinx
 
-    from chalkbook.rebuild.folder import BuildFolder
+    from chalkbook.outside import Toolchain
 
 RESTART = 3
 POLL_SECONDS = 0.02
@@ -73,6 +73,7 @@ class Watcher:
 
     def rebuild_until_restart(self, app: "Sphinx") -> None:
         from chalkbook.execution.session import session
+        from chalkbook.outside import toolchain
         from chalkbook.rebuild.folder import build_folder, lock
         from chalkbook.workspace import fingerprints
 
@@ -90,13 +91,13 @@ class Watcher:
                 self.seen.pop(path, None)
             self.seen |= {path: cache.now[path] for path in cache.generated & set(cache.now)}
             self.seen |= outside
-            now = wait_for_change(partial(self.look, outside, folder), self.seen)
+            now = wait_for_change(partial(self.look, outside, toolchain(app)), self.seen)
             self.tell(building=True)
             pages = {str(app.env.doc2path(page)) for page in app.env.found_docs}
             changed = {path for path, _ in differences(self.seen, now)}
             lock(folder.build)
             only_pages = changed <= pages & set(now)
-            if not (only_pages and folder.runs_current_code() and folder.is_as_left()):
+            if not only_pages or toolchain(app).has_changed() or not folder.is_as_left():
                 return
             self.seen = {path: content for path, content in now.items() if path not in outside}
 
@@ -108,9 +109,9 @@ class Watcher:
             print(printed, end="", file=sys.stderr, flush=True)
         self.tell(errors=printed if app.statuscode else "")
 
-    def look(self, outside: Snapshot, folder: "BuildFolder") -> Snapshot:
+    def look(self, outside: Snapshot, tools: "Toolchain") -> Snapshot:
         if time.monotonic() > self.tools_checked + TOOLS_SECONDS:
-            self.tools = {} if folder.runs_current_code() else {"tools": "changed"}
+            self.tools = {"tools": "changed"} if tools.has_changed() else {}
             self.tools_checked = time.monotonic()
         beyond = {path: self.files.of(path) for path in outside}
         return self.files.tree(self.root) | beyond | self.tools

@@ -7,7 +7,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
-from chalkbook.outputs import contents
+from chalkbook.outputs import contents, wants
 from chalkbook.privacy.cells import SETUP, Cell
 
 logger = logging.getLogger(__name__)
@@ -18,7 +18,11 @@ EVERYTHING = "*"
 def name_if_incomplete(app: Sphinx, cells: list[Cell], removed: set[int]) -> None:
     page = app.env.docname
     is_front_page = page == app.config.root_doc and len(app.env.found_docs) > 1
-    if not removed or is_front_page or contents.is_back_matter(app, page):
+    if (
+        not (removed and wants(app, "notebooks"))
+        or is_front_page
+        or contents.is_back_matter(app, page)
+    ):
         return
     hidden: set[str] = set()  # the names that a removed cell was the last to set
     lacking: set[str] = set()
