@@ -14,36 +14,34 @@ VENDOR = Path(__file__).parent / "vendor"
 
 # Each feature is a module or folder with its own setup(app).
 FEATURES = [
-    "reporting",
-    "settings",
-    "toc",
-    "scope",
-    "rebuild",
-    "execution",
-    "privacy",
-    "figures",
-    "files",
-    "displays",
-    "folds",
-    "theorems",
-    "derivations",
-    "markdown",
-    "maths",
-    "theme",
-    "labs",
-    "live",
-    "exercises",
-    "outputs",
-    "slides",
-    "pdf",
-    "notebooks",
+    "core.platforms",
+    "core.reporting",
+    "config.settings",
+    "config.toc",
+    "config.scope",
+    "site.rebuild",
+    "execution.pages",
+    "site.privacy",
+    "content.figures",
+    "core.files",
+    "content.displays",
+    "content.folds",
+    "content.theorems",
+    "content.derivations",
+    "content.markdown",
+    "content.maths",
+    "site.theme",
+    "interactive.labs",
+    "interactive.live",
+    "interactive.exercises",
+    "export.common",
+    "export.slides",
+    "export.pdf",
+    "export.notebooks",
 ]
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
-    from chalkbook.platforms import use_standard_mime_types
-
-    use_standard_mime_types()
     for feature in FEATURES:
         app.setup_extension(f"chalkbook.{feature}")
     return {"version": __version__}

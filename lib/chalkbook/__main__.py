@@ -1,4 +1,4 @@
-from chalkbook.cli import main
+from chalkbook.commands.cli import main
 
 if __name__ == "__main__":
     main()

@@ -14,7 +14,7 @@ from statistics import median
 from benchmarks import derivations, redraw
 from benchmarks.books import write_book
 from benchmarks.measure import OURS, STOCK, peak_megabytes, revise, save_to_served, seconds
-from chalkbook.cli import OUTPUTS
+from chalkbook.commands.cli import OUTPUTS
 from support.serving import serving
 
 ROOT = Path(__file__).parents[2]

@@ -8,7 +8,7 @@ from pathlib import Path
 CHECK = """
 import gc, time
 from pathlib import Path
-from chalkbook.derivations.sources import Sources
+from chalkbook.content.derivations.sources import Sources
 import numpy, sphinx_external_toc.parsing  # a build has these loaded already
 
 gc.set_threshold(200_000)  # as `chalkbook build` does

@@ -4,7 +4,7 @@ import statistics
 
 from playwright.sync_api import sync_playwright
 
-from chalkbook.chromium import find_chromium
+from chalkbook.export.chromium import find_chromium
 from support import labs
 from support.browser import OFFLINE, ROOT, Visitor
 

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from chalkbook.derivations.reports import counts
-from chalkbook.derivations.verdicts import READ, paired, problems
+from chalkbook.content.derivations.reports import counts
+from chalkbook.content.derivations.verdicts import READ, paired, problems
 from stepcheck import Unreadable
 from support import oracle
 from support.steps import book

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from chalkbook.processes import PAINTER
+from chalkbook.core.processes import PAINTER
 from support.live import tour
 
 pytestmark = pytest.mark.slow

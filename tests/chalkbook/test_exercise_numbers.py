@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from chalkbook.exercises.calculations import draws, written, written_answer
-from chalkbook.exercises.parts import split
-from chalkbook.exercises.tolerance import margin
+from chalkbook.interactive.exercises.calculations import draws, written, written_answer
+from chalkbook.interactive.exercises.parts import split
+from chalkbook.interactive.exercises.tolerance import margin
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from chalkbook.project import sphinx_settings
-from chalkbook.yaml_files import SettingsError
+from chalkbook.commands.project import sphinx_settings
+from chalkbook.config.yaml_files import SettingsError
 from support.project import NOTEBOOK, cell, run
 
 TOC = "format: jb-book\nroot: index\nchapters:\n"

@@ -4,8 +4,8 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from chalkbook.live import runner
-from chalkbook.live.cells import without_seeds
+from chalkbook.interactive.live import runner
+from chalkbook.interactive.live.cells import without_seeds
 from support.browser import accessibility_violations, sideways_scroll
 from support.live import PATIENCE, press, run_cell, wait_for_python
 from support.project import NOTEBOOK, Project, cell

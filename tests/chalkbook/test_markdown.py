@@ -9,7 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat import v4
 
-from chalkbook.derivations.markdown import read_blocks
+from chalkbook.content.derivations.markdown import read_blocks
 from support.project import Project, differing, run
 
 slow = pytest.mark.slow

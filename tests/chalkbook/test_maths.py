@@ -5,7 +5,7 @@ import shutil
 import pytest
 from bs4 import BeautifulSoup
 
-from chalkbook.markdown import delimiters
+from chalkbook.content.markdown import delimiters
 from support.browser import sideways_scroll
 from support.project import NOTEBOOK, Project, cell
 

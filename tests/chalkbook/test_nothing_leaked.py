@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from chalkbook.privacy.credentials import LOGIN
+from chalkbook.site.privacy.credentials import LOGIN
 from support import secrets
 from support.project import NOTEBOOK, Project, cell, contents
 

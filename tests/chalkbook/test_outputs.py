@@ -10,7 +10,7 @@ import pytest
 from nbclient import NotebookClient
 from pypdf import PdfReader
 
-from chalkbook.chromium import SETTING, find_chromium
+from chalkbook.export.chromium import SETTING, find_chromium
 from support.outputs import bookmarks, broken_links, needs_chromium, open_deck, slide_faults
 from support.project import NOTEBOOK, Project, cell, differing, ran
 

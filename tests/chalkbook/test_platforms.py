@@ -14,8 +14,8 @@ import pytest
 import yaml
 from pypdf import PdfWriter
 
-from chalkbook.pdf import printing
-from chalkbook.processes import is_alive
+from chalkbook.core.processes import is_alive
+from chalkbook.export.pdf import printing
 from support.outputs import needs_chromium
 from support.project import NOTEBOOK, cell, contents, ran, run
 from support.serving import serving, wait_for
@@ -23,7 +23,7 @@ from support.serving import serving, wait_for
 ROOT = Path(__file__).parents[2]
 WORKFLOWS = [
     ROOT / ".github/workflows/book.yml",
-    ROOT / "lib/chalkbook/starter/course/.github/workflows/publish.yml",
+    ROOT / "lib/chalkbook/commands/starter/course/.github/workflows/publish.yml",
 ]
 # The first release of each action that runs on Node 24, going by its action.yml.
 NODE_24 = {
@@ -37,7 +37,7 @@ NODE_24 = {
 AS_ON_MACOS = """
 import sys, psutil, subprocess
 real, sys.platform = sys.platform, "darwin"
-import chalkbook.processes
+import chalkbook.core.processes
 sys.platform = real
 import os
 del os.fork

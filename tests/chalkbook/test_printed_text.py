@@ -3,7 +3,7 @@
 import pytest
 from nbformat import v4
 
-from chalkbook.displays.terminal import settle
+from chalkbook.content.displays.terminal import settle
 from chalkbook.execution.steady import steady
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from chalkbook.starter import address
+from chalkbook.commands.starter import address
 from support.project import contents, run
 
 GIT = {"vcs_info": {"vcs": "git", "commit_id": "abc", "requested_revision": "main"}}

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
-from chalkbook.theme.editing import NO_REPOSITORY, edit_url
+from chalkbook.site.theme.editing import NO_REPOSITORY, edit_url
 from support.browser import accessibility_violations, sideways_scroll
 from support.project import NOTEBOOK, Project, cell
 

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from chalkbook.derivations.blocks import Block, derivation_steps
-from chalkbook.derivations.citations import Results
-from chalkbook.derivations.verdicts import judge_page
+from chalkbook.content.derivations.blocks import Block, derivation_steps
+from chalkbook.content.derivations.citations import Results
+from chalkbook.content.derivations.verdicts import judge_page
 from support import oracle
 from support.steps import ROOT, book, cases, problem
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from playwright.sync_api import sync_playwright
 
-from chalkbook.chromium import find_chromium
+from chalkbook.export.chromium import find_chromium
 from support.project import run
 
 ROOT = Path(__file__).parents[2]

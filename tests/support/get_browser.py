@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from chalkbook.chromium import find_chromium
+from chalkbook.export.chromium import find_chromium
 
 if find_chromium() is None:
     subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from chalkbook.chromium import find_chromium
+from chalkbook.export.chromium import find_chromium
 
 needs_chromium = pytest.mark.skipif(find_chromium() is None, reason="no Chromium to print with")
 

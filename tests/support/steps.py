@@ -3,10 +3,10 @@
 from functools import cache
 from pathlib import Path
 
-from chalkbook.derivations.blocks import Block, derivation_steps
-from chalkbook.derivations.citations import Results
-from chalkbook.derivations.sources import Sources
-from chalkbook.derivations.verdicts import judge_page
+from chalkbook.content.derivations.blocks import Block, derivation_steps
+from chalkbook.content.derivations.citations import Results
+from chalkbook.content.derivations.sources import Sources
+from chalkbook.content.derivations.verdicts import judge_page
 
 ROOT = Path(__file__).parents[2]
 

@@ -12,11 +12,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from chalkbook.core.fingerprints import FOLDER, Fingerprints, Snapshot, differences
+from chalkbook.core.paths import signature
+from chalkbook.core.storage import Store, digest
 from chalkbook.execution.driver import Run
 from chalkbook.execution.jobs import Job
-from chalkbook.fingerprints import FOLDER, Fingerprints, Snapshot, differences
-from chalkbook.paths import signature
-from chalkbook.storage import Store, digest
 
 CHANGED_WHILE_RUNNING = "changed while running"
 

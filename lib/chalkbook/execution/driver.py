@@ -13,7 +13,7 @@ from myst_nb.core.render import strip_ansi
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionComplete
 
-from chalkbook.disks import NO_ROOM
+from chalkbook.core.disks import NO_ROOM
 from chalkbook.execution.jobs import Job, Step
 from chalkbook.execution.kernels import Kernel, KernelError, raise_if_disk_full
 from chalkbook.execution.steady import steady

@@ -13,11 +13,9 @@ from docutils.parsers.rst import directives
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
+from myst_nb import sphinx_
 from myst_parser.config.main import MdParserConfig
-from myst_parser.parsers import mdit
 from nbformat import NotebookNode
-
-from chalkbook.markdown.syntax import extend
 
 DIRECTIVE = re.compile(r"\s*\{([\w:-]+)\}(.*)")
 # The directives whose argument and body are Markdown: by name, and by the package that has them.
@@ -26,7 +24,12 @@ PROSE = re.compile(
     "|container|epigraph|glossary|margin|sidebar|toggle|topic|list-table|table"
     "|figure|glue:figure|eval:figure|prf:.*"
 )
-PROSE_PACKAGES = ("chalkbook.exercises", "chalkbook.theorems", "sphinx_design", "sphinx_exercise")
+PROSE_PACKAGES = (
+    "chalkbook.interactive.exercises",
+    "chalkbook.content.theorems",
+    "sphinx_design",
+    "sphinx_exercise",
+)
 
 
 def expressions(cell: NotebookNode) -> list[str]:
@@ -71,5 +74,6 @@ def _tokens(text: str) -> list[Token]:
 
 @cache
 def _parser() -> MarkdownIt:
+    """The parser that notebooks are read with, so that it has the rules that we add to it."""
     config = MdParserConfig(enable_extensions={"amsmath", "colon_fence", "deflist", "dollarmath"})
-    return extend(mdit.create_md_parser(config, RendererHTML), config).disable("front_matter")
+    return sphinx_.create_md_parser(config, RendererHTML).disable("front_matter")

@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 from myst_nb.core.config import NbParserConfig
 from nbformat import NotebookNode
 
+from chalkbook.core.storage import digest
 from chalkbook.execution.expressions import expressions
-from chalkbook.storage import digest
 
 # For each cell of a page, by its index, the {eval} expressions that it shows.
 Shown = dict[int, list[str]]

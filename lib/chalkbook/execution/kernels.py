@@ -15,10 +15,10 @@ from typing import Any
 
 from jupyter_client.manager import KernelManager
 
-from chalkbook.disks import fault_in, require_room
+from chalkbook.core.disks import fault_in, require_room
+from chalkbook.core.platforms import folder_for_sockets
+from chalkbook.core.processes import CAN_FORK, FORK_SERVER, IN_KERNELS, is_alive, kill_family
 from chalkbook.execution.jobs import Job
-from chalkbook.platforms import folder_for_sockets
-from chalkbook.processes import CAN_FORK, FORK_SERVER, IN_KERNELS, is_alive, kill_family
 
 STARTUP_SECONDS = 60
 LIBRARIES = ("conda-meta", "lib/python*/site-packages", "Lib/site-packages")
@@ -120,9 +120,9 @@ class Kernel:
         return next(self.messages(self.client.shell_channel, request, timeout))["content"]
 
     def call(self, function: str) -> None:
-        """Run a function of chalkbook.kernel.inside, leaving no name in the page's namespace."""
+        """Run a function of `kernel.inside`, leaving no name in the page's namespace."""
         if self.is_ours:
-            module = "__import__('importlib').import_module('chalkbook.kernel.inside')"
+            module = "__import__('importlib').import_module('chalkbook.execution.kernel.inside')"
             code = f"{module}.{function}({str(self.scratch)!r})"
             reply = self.reply(self.client.execute(code, silent=True), STARTUP_SECONDS)
             raise_if_disk_full(reply, self.scratch)

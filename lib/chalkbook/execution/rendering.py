@@ -18,6 +18,7 @@ from myst_nb.core.nb_to_tokens import notebook_to_tokens
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
+from chalkbook.core.storage import digest
 from chalkbook.execution.expressions import one_line
 from chalkbook.execution.forms import tidy_cells
 from chalkbook.execution.jobs import (
@@ -30,7 +31,6 @@ from chalkbook.execution.jobs import (
 )
 from chalkbook.execution.session import session
 from chalkbook.execution.sources import first_lines
-from chalkbook.storage import digest
 
 
 class Client(NotebookClientBase):

@@ -7,11 +7,11 @@ from typing import Any
 
 from sphinx.util import logging
 
+from chalkbook.core.fingerprints import differences
 from chalkbook.execution.cache import Cache, Record
 from chalkbook.execution.driver import Failure, Run, execute
 from chalkbook.execution.jobs import Job
 from chalkbook.execution.kernels import Kernel
-from chalkbook.fingerprints import differences
 
 logger = logging.getLogger(__name__)
 

@@ -9,20 +9,20 @@ import yaml
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
+from chalkbook.config.outside import personal_settings
+from chalkbook.config.yaml_files import explain
+from chalkbook.core.fingerprints import Snapshot
+from chalkbook.core.storage import digest
+from chalkbook.core.workspace import BuildStopped, book_text, fingerprints, results_folder
 from chalkbook.execution.cache import CHANGED_WHILE_RUNNING, Cache
 from chalkbook.execution.driver import Failure
 from chalkbook.execution.jobs import Job, Shown, expected, steps_with_cells
 from chalkbook.execution.runner import Runner
 from chalkbook.execution.sources import MistypedTag, first_lines, plan, read_notebook, read_text
-from chalkbook.fingerprints import Snapshot
-from chalkbook.outside import personal_settings
-from chalkbook.storage import digest
-from chalkbook.workspace import BuildStopped, book_text, fingerprints, results_folder
-from chalkbook.yaml_files import explain
 
 logger = logging.getLogger(__name__)
 
-OUR_CODE = [str(Path(__file__).parents[1] / name) for name in ("execution", "kernel")]
+OUR_CODE = [str(Path(__file__).parent)]
 
 
 class Session:

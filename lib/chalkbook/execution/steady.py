@@ -10,8 +10,8 @@ from glob import escape
 from pathlib import Path
 from typing import Any
 
-from chalkbook.paths import INSTALLED
-from chalkbook.storage import digest
+from chalkbook.core.paths import INSTALLED
+from chalkbook.core.storage import digest
 
 # The folder in which the kernel says that a cell's code lies, as a warning prints it.
 KERNEL_FOLDER = re.compile(

@@ -1,0 +1,1 @@
+"""What the `chalkbook` command does: build, serve, problems, check and new."""

@@ -1,0 +1,53 @@
+"""Derivations whose every step is tested. docs/derivations.md is the author's manual.
+
+A page's `doctree`, or its `markdown`, becomes `blocks`; `citations` makes a task of each step;
+`verdicts` judges the tasks with stepcheck; the `ledger` keeps the verdicts, from which `annotate`
+and `reports` fill in the pages.
+"""
+
+from pathlib import Path
+
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.errors import ConfigError
+from sphinx.util.docutils import is_role_registered
+
+from chalkbook.content.derivations import ledger, reports
+from chalkbook.content.derivations.annotate import AnnotateSteps
+from chalkbook.content.derivations.directive import Derivation
+from chalkbook.content.derivations.ledger import notation
+from chalkbook.content.derivations.verdicts import load_worlds
+from chalkbook.content.directives import offer
+
+__all__ = ["notation"]
+
+DIRECTIVES = {
+    "derivation": Derivation,
+    "assumption-table": reports.Report,
+    "untested-list": reports.Report,
+}
+WORLDS_OFFER = ("ASSUMPTIONS", "SYMBOLS", "GIVEN", "IMPLICIT", "worlds", "extremes", "examples")
+
+
+def _configure(app: Sphinx, config: Config) -> None:
+    if not is_role_registered("checked-count"):
+        app.add_role("checked-count", reports.Count())
+    # Imported now, its source counts among the code that every cache of the build depends on.
+    try:
+        worlds = load_worlds(config.chalkbook_worlds, Path(app.srcdir))
+    except Exception as error:
+        raise ConfigError(f"chalkbook_worlds in _config.yml cannot be imported: {error}") from None
+    if worlds and (lacking := [name for name in WORLDS_OFFER if not hasattr(worlds, name)]):
+        raise ConfigError(f"chalkbook_worlds in _config.yml names a module with no {lacking[0]}")
+
+
+def setup(app: Sphinx) -> None:
+    app.add_config_value("chalkbook_worlds", "", "env", str)
+    app.add_config_value("chalkbook_notation", "", "env", str)
+    offer(app, DIRECTIVES)
+    app.connect("config-inited", _configure, priority=900)
+    app.connect("env-purge-doc", ledger.forget_page)
+    app.connect("doctree-read", ledger.note_page)
+    app.connect("env-updated", ledger.check)
+    app.add_post_transform(AnnotateSteps)
+    app.add_post_transform(reports.FillInReports)

@@ -1,0 +1,80 @@
+"""Once a page has been judged, give each step its mark, its links and its "without this"."""
+
+from html import escape
+from typing import Any
+
+from docutils import nodes
+from sphinx.addnodes import pending_xref
+from sphinx.transforms.post_transforms import SphinxPostTransform
+
+from chalkbook.content.derivations.blocks import Block, Step
+from chalkbook.content.derivations.ledger import ledger
+from chalkbook.content.derivations.verdicts import Verdict, paired
+from chalkbook.content.theorems import Statements, assumption_link
+
+
+def result_link(page: str, label: str, is_statement: bool) -> pending_xref:
+    domain, kind = (Statements.name, "theorem") if is_statement else ("math", "eq")
+    text = nodes.inline("", label)
+    return pending_xref("", text, refdomain=domain, reftype=kind, reftarget=label, refdoc=page)
+
+
+def without_this(tag: str, example: dict[str, Any]) -> str:
+    def cells(row: list[str], name: str) -> str:
+        return "<tr>" + "".join(f"<{name}>{escape(text)}</{name}>" for text in row) + "</tr>"
+
+    def listing(start: str, items: list[str]) -> str:
+        spans = ",</span> <span>".join(map(escape, items))
+        return f"<p>{start} <span>{spans}.</span></p>" if items else ""
+
+    table = ""
+    if example["table"]:
+        heading, *rows = example["table"]
+        table = cells(heading, "th") + "".join(cells(row, "td") for row in rows)
+        table = f'<div class="samples" tabindex="0"><table>{table}</table></div>'
+    return (
+        '<details class="without"><summary>without this</summary><div>'
+        f"<p><strong>Without {escape(tag)}.</strong> {escape(example['story'])}</p>"
+        f"{listing('Take', example['givens'])}{table}{listing('Then', example['findings'])}"
+        f"<p>{escape(example['conclusion'])}</p></div></details>"
+    )
+
+
+class AnnotateSteps(SphinxPostTransform):
+    default_priority = 3  # before references are resolved
+
+    def run(self, **kwargs: Any) -> None:
+        book, page = ledger(self.env), self.env.docname
+        if page not in book.verdicts:
+            return
+        self.labels: dict[str, Block] = {
+            block.label: block for blocks in book.blocks.values() for block in blocks
+        }
+        judged = {
+            (block.source, step.line): (step, verdict)
+            for block, step, verdict in paired(book.blocks[page], book.verdicts[page])
+            if block.kind == "derivation"
+        }
+        for node in list(self.document.findall(nodes.container)):
+            if found := judged.get((node.source or "", node.get("step_line"))):
+                self.annotate(node, *found)
+
+    def annotate(self, node: nodes.Element, step: Step, verdict: Verdict) -> None:
+        if verdict["problem"]:
+            return
+        node["classes"] += ["tested"] * verdict["tested"]
+        why = node[-1]
+        for name in step.citations:
+            result = self.labels.get(name.lower())
+            if result is None:
+                link = assumption_link(name)
+            else:
+                label = result.label if result.anchor else name
+                link = result_link(self.env.docname, label, bool(result.anchor))
+            link.source, link.line = node.source, node.line
+            citation = nodes.container("", nodes.paragraph("", "", link), classes=["cited"])
+            if name in verdict["without"]:
+                citation += nodes.raw(
+                    "", without_this(name, verdict["without"][name]), format="html"
+                )
+            why += citation

@@ -1,0 +1,83 @@
+"""What the checker needs to know of a page: its displays, in order, and what each stands in."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from chalkbook.content.theorems import PROVABLE
+from stepcheck import declaration, split_line
+
+UNTESTABLE = re.compile(r"not testable\b[:\s]*", re.IGNORECASE)
+
+
+class Step(NamedTuple):
+    """A line of a derivation, or a whole display.
+
+    Its kind is step, statement (of a theorem), definition, declaration, assumption, untestable,
+    convention (a definition that is not read) or unmarked.
+    """
+
+    kind: str
+    line: int
+    tex: str
+    reason: str = ""
+    citations: tuple[str, ...] = ()
+
+
+@dataclass
+class Block:
+    kind: str  # derivation, display, heading, or a numbered statement such as theorem
+    steps: list[Step] = field(default_factory=list)
+    label: str = ""
+    source: str = ""  # the file, which may be one that the page includes
+    theorem: str = ""  # the label of the theorem that it states or proves
+    in_proof: bool = False
+    assumes: tuple[str, ...] = ()
+    anchor: str = ""
+    title: tuple[tuple[bool, str], ...] = ()  # pieces of text, and whether each is maths
+
+
+def derivation_steps(lines: list[str], first_line: int) -> list[Step]:
+    steps = []
+    for number, line in enumerate(lines, first_line):
+        tex, reason, citations = split_line(line)
+        tex = tex.removesuffix("\\\\").rstrip()
+        if not tex:
+            continue
+        kind = "definition" if _defines(tex) else "step"
+        if declaration(tex):
+            kind = "declaration"
+        elif mark := UNTESTABLE.match(reason):
+            kind, reason = "untestable", reason[mark.end() :]
+        steps.append(Step(kind, number, tex, reason, tuple(citations)))
+    return steps
+
+
+def display_step(tex: str, line: int, inside: str) -> Step:
+    """`inside` is the kind of the nearest numbered statement or proof round the display."""
+    lines = [split_line(text) for text in tex.split("\n")]
+    line += next((k for k, each in enumerate(lines) if each.tex), 0)
+    tex = "\n".join(each.tex for each in lines).strip()
+    mark = " ".join(each.reason for each in lines).strip()
+    citations = tuple(citation for each in lines for citation in each.citations)
+    if found := UNTESTABLE.match(mark):
+        return Step("untestable", line, tex, mark[found.end() :], citations)
+    marks = {"checked": "step", "definition": "convention", "assumption": "assumption"}
+    kind = marks.get(re.split(r"\W", mark.lower())[0])
+    if kind is None and inside in PROVABLE:
+        kind = "statement"
+    elif kind is None and _defines(tex):
+        kind = "definition"
+    elif kind is None:
+        kind = "assumption" if inside == "assumption" else "unmarked"
+    return Step(kind, line, tex, mark, citations)
+
+
+def _defines(tex: str) -> bool:
+    return ":=" in tex or r"\coloneqq" in tex
+
+
+def definitions(blocks: list[Block]) -> list[str]:
+    """The lines with which a notation page gives symbols their meanings."""
+    kinds = ("definition", "declaration")
+    return [step.tex for block in blocks for step in block.steps if step.kind in kinds]

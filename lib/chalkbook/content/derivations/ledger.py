@@ -1,0 +1,139 @@
+"""The build's record of every page's blocks and verdicts, kept up to date as pages are read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+from sphinx.util import logging
+
+from chalkbook.config.outside import toolchain
+from chalkbook.content.derivations.blocks import Block, definitions
+from chalkbook.content.derivations.citations import Results, Task
+from chalkbook.content.derivations.doctree import blocks_in
+from chalkbook.content.derivations.markdown import read_blocks
+from chalkbook.content.derivations.verdicts import (
+    Verdict,
+    book_checker,
+    judge_page,
+    load_worlds,
+    problems,
+)
+from chalkbook.core.storage import digest
+from chalkbook.core.workspace import store
+from chalkbook.execution.session import session
+from stepcheck import Checker
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Ledger:
+    blocks: dict[str, list[Block]] = field(default_factory=dict)
+    verdicts: dict[str, list[Verdict]] = field(default_factory=dict)
+    judged: dict[str, Any] = field(default_factory=dict)  # what each page's verdicts came from
+    reports: set[str] = field(default_factory=set)  # pages that tell of the whole book
+    reported: Any = None
+
+
+def ledger(env: BuildEnvironment) -> Ledger:
+    # The underscore keeps it out of the facts whose change rebuilds every page. `check` says
+    # exactly which pages to write again.
+    return vars(env).setdefault("_chalkbook_ledger", Ledger())
+
+
+def is_strict(env: BuildEnvironment) -> bool:
+    return bool(env.config.chalkbook_worlds or env.config.chalkbook_notation)
+
+
+def notation(env: BuildEnvironment) -> list[str]:
+    """The book-wide definitions. The page being read, if any, will follow changes to them."""
+    page = env.config.chalkbook_notation.removesuffix(".md")
+    path = Path(env.srcdir, page + ".md")
+    if not page or not path.is_file():
+        return []
+    if env.temp_data.get("docname"):
+        env.note_dependency(str(path))
+    return _definitions(path, path.read_bytes())
+
+
+@lru_cache(maxsize=1)
+def _definitions(path: Path, content: bytes) -> list[str]:
+    return definitions(read_blocks(path))
+
+
+def forget_page(app: Sphinx, env: BuildEnvironment, page: str) -> None:
+    ledger(env).blocks.pop(page, None)
+    ledger(env).reports.discard(page)
+
+
+def note_page(app: Sphinx, doctree: nodes.document) -> None:
+    def matters(block: Block) -> bool:
+        checked = block.steps and (is_strict(app.env) or block.steps[0].kind == "step")
+        return bool(checked or block.anchor or block.kind == "derivation")
+
+    blocks = list(blocks_in(app.env.docname, doctree))
+    if any(map(matters, blocks)):
+        ledger(app.env).blocks[app.env.docname] = blocks
+
+
+def check(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    """Judge the pages whose steps changed, report every problem, and name the pages to rewrite."""
+    book, changed = ledger(env), []
+    for page in book.judged.keys() - book.blocks.keys():
+        del book.judged[page], book.verdicts[page]
+    results, shared = Results(book.blocks), notation(env)
+    notation_page = env.config.chalkbook_notation.removesuffix(".md")
+    if notation_page and notation_page not in env.found_docs:
+        logger.warning(f"chalkbook_notation names {notation_page}, which is not in _toc.yml")
+    checkers: dict[bool, Checker] = {}
+    judges = _judges(app)
+    for page, blocks in sorted(book.blocks.items()):
+        tasks: list[Task] = list(results.tasks(blocks, is_strict(env)))
+        lines = [] if page == notation_page else shared
+        key = [judges, lines, tasks]
+        if book.judged.get(page) == key:
+            continue
+        verdicts = store(app, "verdicts").get(key)
+        if verdicts is None:
+            if bool(lines) not in checkers:
+                worlds = load_worlds(env.config.chalkbook_worlds, Path(app.srcdir))
+                checkers[bool(lines)] = book_checker(worlds, lines)
+            verdicts = judge_page(checkers[bool(lines)], tasks)
+            store(app, "verdicts").put(key, verdicts)
+        book.judged[page], book.verdicts[page] = key, verdicts
+        changed.append(page)
+    for page in _at_fault(book, notation_page):
+        for place, message in problems(book.blocks[page], book.verdicts[page]):
+            logger.warning(message, location=place)
+    # What a report can show of each page.
+    reported = {
+        page: [
+            (b.label, b.anchor, b.title, b.assumes, b.theorem, [s[2:] for s in b.steps])
+            for b in blocks
+        ]
+        for page, blocks in book.blocks.items()
+    }
+    if changed or reported != book.reported:
+        changed += book.reports
+    book.reported = reported
+    return sorted(set(changed))
+
+
+def _judges(app: Sphinx) -> list[Any]:
+    """The checker and the worlds, which may read any of the project's files but its text."""
+    cache, worlds = session(app).cache, app.config.chalkbook_worlds
+    files = {path: now for path, now in cache.now.items() if worlds and path not in cache.text}
+    return [toolchain(app).at_start, worlds, digest(files)]
+
+
+def _at_fault(book: Ledger, notation_page: str) -> list[str]:
+    """A fault in the notation would show as many more on other pages, so it is told alone."""
+    if any(verdict["problem"] for verdict in book.verdicts.get(notation_page, [])):
+        return [notation_page]
+    return sorted(book.blocks)

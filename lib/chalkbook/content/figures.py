@@ -1,0 +1,104 @@
+"""Altair charts become SVG files at build time, so they show with no network and no script."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util import logging
+
+from chalkbook.core.files import publish
+from chalkbook.core.processes import PAINTER
+from chalkbook.core.storage import code_digest, digest
+from chalkbook.core.workspace import store
+
+logger = logging.getLogger(__name__)
+
+VEGA_LITE = re.compile(r"(?P<glue>.*/(?=application))?application/vnd\.vegalite\.v\d+[+.]json")
+SVG = "image/svg+xml"
+PAINTER_CODE = [Path(__file__).parent / name for name in ("painter.py", "chalkbook-utc.js")]
+UTC_DATE = PAINTER_CODE[1]
+PAINTER_VERSION = version("vl-convert-python")
+
+
+def _charts(outputs: Iterable[dict[str, Any]]) -> Iterator[tuple[dict[str, Any], str, Any]]:
+    """Each output that holds a chart, the prefix that glue gave its types, and the chart."""
+    for output in outputs:
+        for mime_type, spec in list(output.get("data", {}).items()):
+            if match := VEGA_LITE.fullmatch(mime_type):
+                yield output, match["glue"] or "", spec
+
+
+def _draw(app: Sphinx, spec: dict[str, Any]) -> dict[str, str]:
+    drawings, key = (
+        store(app, "figures"),
+        digest([code_digest(*PAINTER_CODE), PAINTER_VERSION, spec]),
+    )
+    drawing = drawings.get(key) or PAINTER.ask(spec)
+    if "svg" in drawing and not drawings.has(key):
+        drawings.put(key, drawing)
+    return drawing
+
+
+def _draw_ahead(app: Sphinx, result: dict[str, Any]) -> None:
+    """Draw a page's charts as soon as it has run, while other pages are still running."""
+    for cell in result["cells"]:
+        for _, _, spec in _charts(cell["outputs"]):
+            _draw(app, spec)
+
+
+def convert(app: Sphinx, outputs: Iterable[dict[str, Any]], line: int) -> None:
+    """Replace each chart among the outputs by its drawing."""
+    for output, prefix, spec in _charts(outputs):
+        drawing = _draw(app, spec)
+        output["data"] = {f"{prefix}text/plain": alt_text(spec)}
+        if "error" in drawing:
+            logger.warning(
+                "this chart cannot be drawn: %s", drawing["error"], location=(app.env.docname, line)
+            )
+            continue
+        output["metadata"]["alt"] = alt_text(spec)
+        # A lab may start out looking like another chart, but must not share its file's name.
+        svg = drawing["svg"] + (f"<!-- {digest(spec)} -->" if spec.get("params") else "")
+        output["data"][prefix + SVG] = svg
+        # myst-nb will name the image by this hash.
+        name = hashlib.sha256(os.linesep.join(svg.splitlines()).encode()).hexdigest()
+        app.env.temp_data.setdefault("chalkbook_charts", {})[name] = spec
+
+
+def alt_text(spec: dict[str, Any]) -> str:
+    """The chart's description, or else its title, or else what is on its axes."""
+    encoding = spec.get("encoding") or (spec.get("layer") or [{}])[0].get("encoding", {})
+    channels = [encoding.get(axis, {}) for axis in "yx"]
+    axes = [
+        _words(one.get("title") or one.get("field") or one.get("aggregate")) for one in channels
+    ]
+    of_axes = f"A chart of {' against '.join(filter(None, axes))}" if any(axes) else "A chart"
+    return spec.get("description") or _words(spec.get("title")) or of_axes
+
+
+def _words(title: Any) -> str:
+    title = title.get("text") if isinstance(title, dict) else title
+    return " ".join(title) if isinstance(title, list) else title if isinstance(title, str) else ""
+
+
+def _describe(app: Sphinx, doctree: nodes.document) -> None:
+    charts = app.env.temp_data.get("chalkbook_charts", {})
+    for image in doctree.findall(nodes.image):
+        if Path(image["uri"]).stem in charts:
+            spec = charts[Path(image["uri"]).stem]
+            image["classes"].append("chart")
+            if spec.get("params"):
+                compact = json.dumps(spec, separators=(",", ":"), sort_keys=True)
+                image["chart_spec"] = publish(app.env, compact.encode(), ".json")
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("chalkbook-page-ran", _draw_ahead)
+    app.connect("doctree-read", _describe, priority=100)

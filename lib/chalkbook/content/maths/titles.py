@@ -1,0 +1,94 @@
+"""Maths in a title also goes where only text can: the sidebar, the browser's tab, search."""
+
+import re
+from typing import Any
+from xml.etree.ElementTree import Element, fromstring
+
+from docutils import nodes
+from sphinx.transforms import SphinxTransform
+from sphinx.transforms.post_transforms import SphinxPostTransform
+
+from chalkbook.content.maths import dialect, engine
+
+LOWERED = dict(
+    zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
+)
+RAISED = dict(zip("0123456789+−=()inkxT′∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱⁿᵏˣᵀ′*", strict=True))
+ACCENTS = {"^": "\u0302", "~": "\u0303", "ˉ": "\u0304", "‾": "\u0304", "˙": "\u0307", "⃗": "\u20d7"}
+SPACED = set("=<>≤≥≠≈∼→∣+−×")
+
+
+def _script(text: str, small: dict[str, str], mark: str) -> str:
+    text = text.replace(" ", "")
+    if all(character in small for character in text):
+        return "".join(small[character] for character in text)
+    return mark + _bracket(text)
+
+
+def _bracket(text: str) -> str:
+    return f"({text})" if (SPACED | {"/"}) & set(text) else text
+
+
+def plain_text(element: Element) -> str:
+    """MathML as a line of Unicode, such as β̂₁ or σ²/n."""
+    parts = [plain_text(child) for child in element]
+    match element.tag.rpartition("}")[2]:
+        case "annotation" | "mphantom":
+            return ""
+        case "mspace":
+            return " "
+        case "mrow":
+            return "".join(f" {p} " if i and p in SPACED else p for i, p in enumerate(parts))
+        case "mover" if parts[1] in ACCENTS:
+            return parts[0] + ACCENTS[parts[1]]
+        case "msub" | "munder":
+            return parts[0] + _script(parts[1], LOWERED, "_")
+        case "msup" | "mover":
+            return parts[0] + _script(parts[1], RAISED, "^")
+        case "msubsup" | "munderover":
+            return parts[0] + _script(parts[1], LOWERED, "_") + _script(parts[2], RAISED, "^")
+        case "mfrac":
+            return "/".join(map(_bracket, parts))
+        case "msqrt":
+            return "√" + _bracket("".join(parts))
+    return (element.text or "").replace("\u2061", "") + "".join(parts)
+
+
+class SpellOutTitles(SphinxTransform):
+    """Give each formula in a title its plain text as content, and keep the TeX beside it."""
+
+    default_priority = 800  # before titles are copied for references and contents
+
+    def apply(self, **kwargs: Any) -> None:
+        in_titles = [
+            formula
+            for title in self.document.findall(nodes.title)
+            for formula in title.findall(nodes.math)
+        ]
+        if not in_titles:
+            return
+        definitions = [
+            (node.astext(), isinstance(node, nodes.math_block))
+            for node in self.document.findall(nodes.Element)
+            if isinstance(node, nodes.math | nodes.math_block)
+            and dialect.DEFINES.search(node.astext())
+        ]
+        formulas = definitions + [(node.astext(), False) for node in in_titles]
+        results = engine.render(self.app, formulas, slot=f"titles of {self.env.docname}")
+        for node, result in zip(in_titles, results[len(definitions) :], strict=True):
+            node["tex"] = node.astext()
+            if mathml := re.search(r"(?s)<math.*</math>", result.get("html", "")):
+                node[:] = [nodes.Text(plain_text(fromstring(mathml[0])))]
+
+
+class RestoreTitles(SphinxPostTransform):
+    """Builders other than HTML read a formula's TeX from its content."""
+
+    default_priority = 1
+
+    def is_supported(self) -> bool:
+        return self.app.builder.format != "html"
+
+    def run(self, **kwargs: Any) -> None:
+        for node in self.document.findall(nodes.math):
+            node[:] = [nodes.Text(node.get("tex", node.astext()))]

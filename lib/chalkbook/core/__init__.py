@@ -1,0 +1,1 @@
+"""What every feature may use: hashes, the store, worker processes, files and warnings."""

@@ -1,0 +1,105 @@
+"""A warm process that forks a real IPython kernel for each page.
+
+It imports installed libraries only, never the project's code, and it ends its kernels when the
+build closes its input, which happens however the build ends.
+"""
+
+import builtins
+import contextlib
+import gc
+import importlib.util
+import json
+import os
+import signal
+import sys
+from types import SimpleNamespace
+from typing import Any, NoReturn
+
+from chalkbook.core.paths import INSTALLED
+
+KERNEL_MODULES = [
+    "ipykernel.kernelapp",
+    "ipykernel.debugger",
+    "IPython.core.completerlib",
+    "IPython.core.debugger",
+    "IPython.core.logger",
+    "IPython.core.oinspect",
+    "tornado.platform.asyncio",
+    "IPython.extensions.storemagic",
+    "chalkbook.execution.kernel.inside",
+]
+
+
+def preload(names: list[str]) -> None:
+    for name in names:
+        package = importlib.util.find_spec(name.partition(".")[0])
+        if package and package.origin and package.origin.startswith(INSTALLED):
+            # If it is broken, the page that imports it will say so.
+            with contextlib.suppress(Exception):
+                importlib.import_module(name)
+    gc.freeze()
+
+
+def warm_up() -> None:
+    os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline")
+    # pandas sets its display options on import, by asking whether it is in a kernel.
+    vars(builtins)["get_ipython"] = lambda: SimpleNamespace(kernel=None)
+    preload(["numpy.random", "pandas"])
+    del vars(builtins)["get_ipython"]
+    for name in KERNEL_MODULES:
+        importlib.import_module(name)
+    import altair as alt
+    import pandas as pd
+
+    # The first chart loads Altair's schema and the modules that read a data frame.
+    alt.Chart(pd.DataFrame({"x": [0.5]})).mark_point().encode(x="x").to_dict()
+    gc.freeze()
+
+
+def become_kernel(request: dict[str, Any], ready: int) -> NoReturn:
+    from ipykernel.kernelapp import IPKernelApp
+
+    try:
+        os.setsid()
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        nothing = os.open(os.devnull, os.O_RDWR)
+        for stream in (0, 1, 2):
+            os.dup2(nothing, stream)
+        os.chdir(request["folder"])
+        if "numpy.random" in sys.modules:
+            sys.modules["numpy.random"].seed()  # or every page would draw the same numbers
+        gc.enable()
+        app = IPKernelApp.instance()
+        app.initialize(request["arguments"])
+        os.close(ready)
+        app.start()
+    finally:
+        os._exit(1)
+
+
+def main() -> None:
+    gc.disable()
+    warm_up()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # finished kernels leave no zombies
+    kernels = set()
+    try:
+        for line in sys.stdin:
+            request = json.loads(line)
+            if "ended" in request:
+                kernels.discard(request["ended"])
+                print("null", flush=True)
+                continue
+            preload(request["preload"])
+            started, ready = os.pipe()
+            if (pid := os.fork()) == 0:
+                become_kernel(request, ready)
+            kernels.add(pid)
+            os.close(ready)
+            os.read(started, 1)
+            os.close(started)
+            print(pid, flush=True)
+    finally:
+        for pid in kernels:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(pid, signal.SIGKILL)
+        os._exit(0)

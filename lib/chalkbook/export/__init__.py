@@ -1,0 +1,1 @@
+"""The book in other forms: slides, a PDF, notebooks and problem sheets."""

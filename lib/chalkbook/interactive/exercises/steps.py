@@ -1,0 +1,163 @@
+"""Judge lines of TeX with stepcheck. This module is sent to the browser."""
+
+import importlib
+import importlib.util
+import re
+import sys
+from functools import cache
+from typing import Any
+
+from chalkbook.interactive.exercises.verdicts import Unsound, Verdict, verdict
+from chalkbook.interactive.live.runner import Emit, forget
+from stepcheck import Checker, Counterexample, Unreadable
+from stepcheck.layout import parse
+from stepcheck.plaintext import plain
+
+OPERATORS = {
+    "sum": "a sum",
+    "product": "a product sign",
+    "derivative": "a derivative",
+    "E": "an expectation",
+    "Var": "a variance",
+    "Cov": "a covariance",
+}
+
+
+def grade(emit: Emit, task: dict[str, Any], typed: str) -> Verdict:
+    checker = _checker(task)
+    # A student may type the equals sign, the left side too, or several steps in a chain.
+    sides = [side for side in _sides(re.sub(r"[$&]", "", typed)) if side.strip()]
+    try:
+        for side in sides or [typed]:
+            claims = checker.copy().read(f"{task['given']} = {side}")
+            if len(claims) != 1 or claims[0].conditions:
+                raise Unreadable("type one expression, with no inequality or condition")
+            result = checker.check(f"{task['given']} = {side} {task['condition']}", task["assumes"])
+            if not result.holds:
+                assert result.counterexample
+                example = blocks(result.counterexample)
+                return {**verdict("wrong", "That step is false here:"), "example": example}
+        lack = _lack(task, checker, sides[-1])
+    except Unreadable as error:
+        return verdict("unclear", f"The checker cannot read that: {_for_students(error.message)}.")
+    if lack:
+        return verdict("wrong", f"That step holds, but it is not in the form asked for: {lack}.")
+    return verdict("right", "That step holds, and it has the form asked for.")
+
+
+def verify(task: dict[str, Any]) -> None:
+    """Raise Unsound unless the model answer is right, and copying the question is not."""
+    checker = _checker(task)
+    try:
+        checker.uses(task["given"])
+    except Unreadable as error:
+        raise Unsound(error.message, "Given") from None
+    if not _lack(task, checker, task["given"]):
+        raise Unsound("its `Given:` already has the form asked for, so copying it would count")
+    result = grade(lambda *_: None, task, task["answer"])
+    if result["verdict"] != "right":
+        example = result.get("example", {"before": "", "after": ""})
+        words = f"{result['message']} {example['before']} {example['after']}"
+        raise Unsound(f"its answer fails its own check. {words}".strip(), "Answer")
+
+
+def counterexample(task: dict[str, Any]) -> dict[str, Any]:
+    """The case against the false step. Raises Unsound unless that is the only false one."""
+    checker, found = _checker(task), {}
+    for number, step in enumerate(task["steps"], 1):
+        try:
+            claims = checker.read(step)
+            result = checker.test(claims, task["assumes"])
+        except Unreadable as error:
+            raise Unsound(error.message, f"step {number}") from None
+        example = result.counterexample
+        if number == task["false"]:
+            if example is None:
+                raise Unsound(f"step {number} should be false, but it holds", f"step {number}")
+            found = blocks(example)
+        elif not result.holds:
+            message = f"step {number} is false, though :answer: is {task['false']}"
+            raise Unsound(f"{message}\n{example.text() if example else ''}", f"step {number}")
+    return found
+
+
+def blocks(example: Counterexample) -> dict[str, Any]:
+    """A counterexample as a table, which may be empty, with the words before and after it."""
+    givens = f"Take {', '.join(example.givens)}." if example.givens else ""
+    findings = f"Then {', '.join(example.findings)}." if example.findings else ""
+    return {
+        "before": f"{example.story} {givens}".strip(),
+        "table": example.table,
+        "after": f"{findings} {example.conclusion}".strip(),
+    }
+
+
+def _for_students(message: str) -> str:
+    """Only an author can declare a symbol."""
+    advice = r". Write each symbol in TeX, as the question does: \\bar a, \\hat\\theta"
+    return re.sub(r"[:?] ([Dd]efine|[Dd]eclare) it with.*", advice, message)
+
+
+def _sides(tex: str) -> list[str]:
+    """The text between those equals signs that are in no braces, unlike a sum's limits."""
+    sides, depth = [""], 0
+    for character in tex:
+        depth += (character == "{") - (character == "}")
+        if character == "=" and depth == 0:
+            sides.append("")
+        else:
+            sides[-1] += character
+    return sides
+
+
+def _lack(task: dict[str, Any], checker: Checker, tex: str) -> str:
+    """What keeps an expression from the form asked for; nothing if it has that form."""
+
+    def listed(key: str) -> set[str]:
+        try:
+            return set().union(*({w} if w in OPERATORS else checker.uses(w) for w in task[key]))
+        except Unreadable as error:
+            raise Unsound(error.message, key.capitalize()) from None
+
+    def in_words(symbols: set[str]) -> str:
+        return " and ".join(OPERATORS.get(s) or plain(parse(s)) for s in sorted(symbols))
+
+    used, wanted = checker.uses(tex), listed("uses")
+    unwanted = used & listed("without")
+    if task["only"]:
+        unwanted |= used - listed("only") - wanted - {"n"}
+    if unwanted:
+        return f"it still has {in_words(unwanted)}"
+    return f"it does not have {in_words(wanted - used)}" if wanted - used else ""
+
+
+def _checker(task: dict[str, Any]) -> Checker:
+    checker = _book_checker(task["worlds"], tuple(task["notation"])).copy()
+    try:
+        for line in task["declarations"]:
+            checker.read(line)
+    except Unreadable as error:
+        raise Unsound(error.message, "Declare") from None
+    checker.start_passage()
+    return checker
+
+
+@cache
+def _book_checker(worlds: str | None, notation: tuple[str, ...]) -> Checker:
+    return Checker(_import_alone(worlds) if worlds else None, notation)
+
+
+def _import_alone(module: str) -> Any:
+    """Import a module without running its package's own code, which may download far more."""
+    package = module.partition(".")[0]
+    if package != module and package not in sys.modules:
+        spec = importlib.util.find_spec(package)
+        assert spec
+        sys.modules[package] = importlib.util.module_from_spec(spec)
+        try:
+            return importlib.import_module(module)
+        except (ImportError, AttributeError):
+            pass  # It does need that code.
+        finally:
+            forget([package])
+    return importlib.import_module(module)

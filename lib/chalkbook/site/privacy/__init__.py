@@ -1,0 +1,20 @@
+"""Publish only what the author shows: no removed cell or output, no comment, no credential.
+
+The page leaves these out by itself, for the most part. The copies of it that readers can download
+(its notebook and its source) are cut down here to match it.
+"""
+
+from sphinx.application import Sphinx
+
+from chalkbook.site.privacy import cells, comments, credentials, downloads, missed_comments
+
+
+def setup(app: Sphinx) -> None:
+    missed_comments.install()
+    app.add_transform(comments.RemoveFromHtml)
+    app.add_post_transform(comments.RemoveFromTex)
+    app.add_event("chalkbook-cells-removed")
+    app.connect("chalkbook-cells-filled", cells.hide_quoted_code)
+    app.connect("config-inited", credentials.remove, priority=110)  # before any theme reads them
+    app.connect("doctree-read", downloads.prepare, priority=110)  # before any cell is moved
+    app.connect("html-page-context", downloads.publish_source, priority=110)
