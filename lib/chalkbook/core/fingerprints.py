@@ -25,6 +25,11 @@ LITTER = re.compile(
 CLOCK_TICK_NS = 2 * 10**9
 
 
+def is_code_or_prose(path: str) -> bool:
+    """Python reads such a file itself, where we can see it. A C library may open any other."""
+    return path.lower().endswith((".py", ".md", ".rst", ".ipynb"))
+
+
 def is_environment(folder: str | Path) -> bool:
     return Path(folder, "pyvenv.cfg").exists() or Path(folder, "conda-meta").exists()
 

@@ -21,6 +21,10 @@ class BuildStopped(SphinxError):
     category = "The build stopped"
 
 
+class BuildOutdated(SphinxError):
+    """Under `serve`, a newer save has made the rest of this build pointless."""
+
+
 @dataclass(frozen=True)
 class Folders:
     site: Path  # where the author asked for the site
