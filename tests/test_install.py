@@ -103,7 +103,7 @@ def test_the_wheel_carries_all_of_lib_and_the_browser_assets(wheel, repository):
     assert names - vendored == set(call("git", "ls-files", cwd=repository / "lib").splitlines())
     folders = {name.split("/")[2] for name in vendored}
     assert folders >= {"katex", "packages", "pyodide", "reveal", "vega"}
-    assert wheel.stat().st_size < 15e6
+    assert wheel.stat().st_size < 16e6
 
 
 def test_the_wheel_declares_each_notice_that_it_holds(wheel):

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from support.browser import accessibility_violations, sideways_scroll
-from support.project import Project, run
+from support.project import Project, each_place, run
 
 pytestmark = pytest.mark.slow
 
@@ -200,7 +200,7 @@ def test_each_fault_fails_every_build_with_its_line_and_the_command_agrees(proje
     expected = {number: line[2] for number, line in enumerate(lines, 1) if line[2]}
     command = run("chalkbook.content.derivations", "faults.md", cwd=project.root)
     assert command.returncode == 1
-    for output in (project.fail(), project.fail(), command.stdout):
+    for output in (each_place(project.fail()), each_place(project.fail()), command.stdout):
         found = {int(line): rest for line, rest in re.findall(r"faults\.md:(\d+): (.*)", output)}
         assert found.keys() == expected.keys()
         assert all(expected[number] in found[number] for number in expected), output

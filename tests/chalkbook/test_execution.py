@@ -10,7 +10,7 @@ import nbformat
 import psutil
 import pytest
 
-from support.project import NOTEBOOK, Project, cell, ran, run
+from support.project import NOTEBOOK, Project, cell, each_place, ran, run
 from support.serving import wait_for
 
 pytestmark = pytest.mark.slow
@@ -98,7 +98,7 @@ def test_every_failing_page_is_named_with_its_line_on_every_run(project):
     pages["hangs"] = pages["hangs"].replace("file_format", "execution: {timeout: 1}\nfile_format")
     project.pages(**pages)
     for _ in range(2):
-        printed = project.fail()
+        printed = each_place(project.fail())
         for name in faults:
             assert f"{name}.md:{line_of(project, f'{name}.md', '# here')}: ERROR" in printed
     for phrase in ("ZeroDivisionError", "timed out after 1 s", "its own process", "Aggregate"):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from bs4 import BeautifulSoup
 
-from support.project import Project, differing, run
+from support.project import Project, differing, each_place, run
 
 pytestmark = pytest.mark.slow
 
@@ -46,7 +46,7 @@ def test_a_page_outside_the_contents_is_built_if_it_is_marked_as_an_orphan(proje
     project.write("extra/more.md", "# More\n")
     project.write(".venv/pyvenv.cfg", "")
     project.write(".venv/other.md", "---\norphan: true\n---\n# Not ours\n")
-    printed = project.fail()
+    printed = each_place(project.fail())
     for line in (3, 5):
         assert f"index.md:{line}: WARNING: `extra/more` is not built: list it" in printed
 

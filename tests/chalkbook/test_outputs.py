@@ -27,7 +27,7 @@ FIRST = f"""{NOTEBOOK}
 # Sums \\<b> & $\\alpha$
 
 Opening words.
-{cell("total = 6 * 7", ":tags: [remove-cell]" + chr(10))}
+{cell("total = 6 * 7", ":tags: [remove-cell, notebook-setup]" + chr(10))}
 (adding)=
 ## Adding
 

@@ -159,5 +159,5 @@ def visit(browser):
 def site():
     """The folder of the real book, built once. Builds take a lock, so workers may all ask."""
     result = run("chalkbook", "build", ROOT, "--to", "all")
-    assert result.returncode == 0, result.stdout
+    assert result.returncode == 0 and "note:" not in result.stdout, result.stdout
     return ROOT / "_build" / "html"

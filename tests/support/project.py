@@ -86,6 +86,19 @@ def differing(one, other):
     return sorted({name for name, _ in contents(one).items() ^ contents(other).items()})
 
 
+def each_place(printed):
+    """What was printed, with a repeated fault's first line given again for each of its places."""
+    repeated = (
+        r"(?m)^\S.*?:\d+: ((?:ERROR|WARNING): .*)\n(?:(?!\S.*:\d+: [EW]).*\n)*?.*also at (.*)"
+    )
+    again = [
+        f"{place}: {message}\n"
+        for message, places in re.findall(repeated, printed)
+        for place in places.split(", ")
+    ]
+    return printed + "".join(again)
+
+
 def ran(printed):
     """The pages that a build says it executed."""
     return sorted(set(re.findall(r"\bran (\S+?)\.(?:md|ipynb)\b", printed)))

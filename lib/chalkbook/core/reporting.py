@@ -44,6 +44,12 @@ def _text(record: logging.LogRecord) -> str:
     return logging.LogRecord.getMessage(record)  # Sphinx's own adds the place and the level
 
 
+def _cause(message: str) -> str:
+    """Its first line, since the rest is detail, unless that line ends in a colon."""
+    first = message.partition("\n")[0]
+    return message if first.endswith(":") else first
+
+
 def _place(record: logging.LogRecord) -> str:
     return str(getattr(record, "location", None) or "")
 
@@ -83,7 +89,7 @@ class Report(logging.Filter):
         for record in self.held:
             kind = _style(record)
             is_particular = not kind or kind.startswith("chalkbook")
-            cause = _text(record).partition("\n")[0] if is_particular else kind
+            cause = _cause(_text(record)) if is_particular else kind
             groups.setdefault(cause, {}).setdefault((_place(record), _text(record)), record)
         self.held, self.is_holding = [], False
         notes, faults = [], []

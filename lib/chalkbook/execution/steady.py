@@ -14,10 +14,7 @@ from chalkbook.core.paths import INSTALLED
 from chalkbook.core.storage import digest
 
 # The folder in which the kernel says that a cell's code lies, as a warning prints it.
-KERNEL_FOLDER = re.compile(
-    rf"(?:{re.escape(tempfile.gettempdir())}|\b[A-Z]:)?(?:[\\/]+[\w.~-]+)*"
-    r"[\\/]+ipykernel_\d+(?=[\\/]+\d+\.py)"
-)
+KERNEL_FOLDER = r"(?:{}|\b[A-Z]:)?(?:[\\/]+[\w.~-]+)*[\\/]+ipykernel_\d+(?=[\\/]+\d+\.py)"
 # An address in `<Model at 0x7f3a5c>`, in one that pandas cut short, or after `Generator(PCG64)`.
 ADDRESS = re.compile(
     r"(?<= at 0x)[0-9a-fA-F]{6,16}\b(?=[,;] .*>|[^<>\n]*(?<![-= ])(?:>|&gt;)|\.\.\.)"
@@ -80,7 +77,7 @@ def _path_shortener(root: Path, scratch: str) -> Callable[[str], str]:
 
     def shorten(text: str) -> str:
         if "ipykernel_" in text:
-            text = KERNEL_FOLDER.sub("ipykernel", text)
+            text = re.sub(KERNEL_FOLDER.format(re.escape(tempfile.gettempdir())), "ipykernel", text)
         return folders.sub(lambda found: places[found[0]], text)
 
     return shorten
