@@ -14,6 +14,7 @@ from sphinx.util import docname_join, logging
 from sphinx_external_toc.events import remove_suffix
 
 from chalkbook.config.yaml_files import read_yaml
+from chalkbook.core import order
 from chalkbook.core.fingerprints import LITTER, is_environment
 
 logger = logging.getLogger(__name__)
@@ -87,6 +88,6 @@ def _explain_links_to_unlisted(app: Sphinx, doctree: nodes.document) -> None:
 
 def setup(app: Sphinx) -> None:
     if "sphinx_external_toc" in app.config.extensions:
-        app.connect("config-inited", _skip_search, priority=890)
-        app.connect("config-inited", _list_pages, priority=910)
+        app.connect("config-inited", _skip_search, priority=order.SKIP_PAGE_SEARCH)
+        app.connect("config-inited", _list_pages, priority=order.LIST_PAGES)
         app.connect("doctree-read", _explain_links_to_unlisted)

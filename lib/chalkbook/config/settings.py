@@ -12,6 +12,7 @@ from sphinx.config import Config
 from sphinx.util import logging
 
 from chalkbook.config.yaml_files import Faults, Keys, entries, read_yaml, repeats
+from chalkbook.core import order
 
 logger = logging.getLogger(__name__)
 
@@ -121,5 +122,5 @@ def _as_meant(app: Sphinx, config: Config) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("config-inited", _as_meant, priority=100)
-    app.connect("config-inited", _check, priority=850)
+    app.connect("config-inited", _as_meant, priority=order.TIDY_SETTINGS)
+    app.connect("config-inited", _check, priority=order.CHECK_SETTINGS)

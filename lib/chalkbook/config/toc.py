@@ -18,6 +18,7 @@ from sphinx_external_toc.parsing import TOCTREE_OPTIONS, MalformedError, parse_t
 
 from chalkbook.config.settings import misnamed
 from chalkbook.config.yaml_files import Faults, SettingsError, entries, read_yaml, repeats
+from chalkbook.core import order
 
 logger = logging.getLogger(__name__)
 
@@ -141,4 +142,4 @@ def _read(app: Sphinx, config: Config) -> None:
 
 def setup(app: Sphinx) -> None:
     if "sphinx_external_toc" in app.config.extensions:
-        app.connect("config-inited", _read, priority=905)  # just after that extension's own reading
+        app.connect("config-inited", _read, priority=order.CHECK_TOC)

@@ -9,6 +9,8 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective, is_directive_registered
 
+from chalkbook.core import order
+
 
 def offer(app: Sphinx, directives: Mapping[str, type[Directive]]) -> None:
     """Register each directive, unless another extension that the book loads has its name."""
@@ -18,7 +20,7 @@ def offer(app: Sphinx, directives: Mapping[str, type[Directive]]) -> None:
             if not is_directive_registered(name):
                 app.add_directive(name, directive)
 
-    app.connect("config-inited", register, priority=900)
+    app.connect("config-inited", register, priority=order.OFFER_DIRECTIVES)
 
 
 def first_content_line(directive: SphinxDirective) -> int:

@@ -13,6 +13,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
+from chalkbook.core import order
 from chalkbook.core.files import publish
 from chalkbook.core.processes import PAINTER
 from chalkbook.core.storage import code_digest, digest
@@ -101,4 +102,4 @@ def _describe(app: Sphinx, doctree: nodes.document) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("chalkbook-page-ran", _draw_ahead)
-    app.connect("doctree-read", _describe, priority=100)
+    app.connect("doctree-read", _describe, priority=order.DESCRIBE_CHARTS)

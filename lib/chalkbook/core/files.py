@@ -15,6 +15,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
+from chalkbook.core import order
 from chalkbook.core.storage import digest, write_whole
 from chalkbook.core.workspace import folders
 
@@ -115,6 +116,6 @@ def _published(app: Sphinx, names: set[str]) -> Files:
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("doctree-read", _note, priority=900)
+    app.connect("doctree-read", _note, priority=order.NOTE_FINISHED_PAGE)
     app.connect("html-page-context", _add_tags)
     ship(app, FOLDER, _published)

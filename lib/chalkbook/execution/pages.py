@@ -8,6 +8,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 
+from chalkbook.core import order
 from chalkbook.core.workspace import executed_notebook
 from chalkbook.execution import forms, rendering
 from chalkbook.execution.jobs import Job, Step, seconds
@@ -85,7 +86,11 @@ def setup(app: Sphinx) -> None:
     rendering.install(app)
     app.add_directive("code-cell", MisplacedCell, override=True)
     app.connect("env-get-outdated", lambda app, *_: session(app).update())
-    app.connect("env-updated", _reread, priority=0)
+    app.connect("env-updated", _reread, priority=order.REREAD_PAGES)
     app.connect("env-purge-doc", _forget)
-    app.connect("source-read", _note_source, priority=900)
-    app.connect("doctree-read", lambda app, _: session(app).note_page_read(), priority=900)
+    app.connect("source-read", _note_source, priority=order.NOTE_SOURCE)
+    app.connect(
+        "doctree-read",
+        lambda app, _: session(app).note_page_read(),
+        priority=order.NOTE_FINISHED_PAGE,
+    )

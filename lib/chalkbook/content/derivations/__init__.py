@@ -18,6 +18,7 @@ from chalkbook.content.derivations.directive import Derivation
 from chalkbook.content.derivations.ledger import notation
 from chalkbook.content.derivations.verdicts import load_worlds
 from chalkbook.content.directives import offer
+from chalkbook.core import order
 
 __all__ = ["notation"]
 
@@ -45,7 +46,7 @@ def setup(app: Sphinx) -> None:
     app.add_config_value("chalkbook_worlds", "", "env", str)
     app.add_config_value("chalkbook_notation", "", "env", str)
     offer(app, DIRECTIVES)
-    app.connect("config-inited", _configure, priority=900)
+    app.connect("config-inited", _configure, priority=order.CONFIGURE_DERIVATIONS)
     app.connect("env-purge-doc", ledger.forget_page)
     app.connect("doctree-read", ledger.note_page)
     app.connect("env-updated", ledger.check)

@@ -11,6 +11,7 @@ from chalkbook.content.derivations.blocks import Block, Step
 from chalkbook.content.derivations.ledger import ledger
 from chalkbook.content.derivations.verdicts import Verdict, paired
 from chalkbook.content.theorems import Statements, assumption_link
+from chalkbook.core import order
 
 
 def result_link(page: str, label: str, is_statement: bool) -> pending_xref:
@@ -41,7 +42,7 @@ def without_this(tag: str, example: dict[str, Any]) -> str:
 
 
 class AnnotateSteps(SphinxPostTransform):
-    default_priority = 3  # before references are resolved
+    default_priority = order.ANNOTATE_STEPS
 
     def run(self, **kwargs: Any) -> None:
         book, page = ledger(self.env), self.env.docname

@@ -16,6 +16,7 @@ from chalkbook.content.derivations.ledger import ledger
 from chalkbook.content.derivations.styles import require_styles
 from chalkbook.content.derivations.verdicts import Verdict, paired
 from chalkbook.content.theorems import Statements, assumption_link
+from chalkbook.core import order
 
 logger = logging.getLogger(__name__)
 Judged = tuple[Block, Step, Verdict]
@@ -65,7 +66,7 @@ def _table(heading: list[list[nodes.Node]], rows: list[list[list[nodes.Node]]]) 
 
 
 class FillInReports(SphinxPostTransform):
-    default_priority = 3  # before references are resolved
+    default_priority = order.FILL_IN_REPORTS
 
     def run(self, **kwargs: Any) -> None:
         book = ledger(self.env)

@@ -8,6 +8,8 @@ from typing import Any
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from chalkbook.core import order
+
 SVG = "image/svg+xml"
 PLAIN = "A picture made by this page's code"
 UNDESCRIBED = re.compile(r"<img(?![^>]*\salt\s*=)(?=\s)")
@@ -51,4 +53,4 @@ def _describe_the_rest(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def connect(app: Sphinx) -> None:
-    app.connect("doctree-read", _describe_the_rest, priority=110)  # after `figures`
+    app.connect("doctree-read", _describe_the_rest, priority=order.DESCRIBE_OTHER_PICTURES)

@@ -3,6 +3,7 @@
 from sphinx.application import Sphinx
 
 from chalkbook.content.markdown import anchors, html_maths, patches, pictures
+from chalkbook.core import order
 
 
 def setup(app: Sphinx) -> None:
@@ -12,5 +13,4 @@ def setup(app: Sphinx) -> None:
     app.add_transform(html_maths.FindMaths)
     app.add_post_transform(html_maths.FindGluedMaths)
     app.add_post_transform(anchors.LinkToHeadings)
-    # This is after every feature has put its files in the site, and before warnings are counted.
-    app.connect("build-finished", pictures.report_missing, priority=900)
+    app.connect("build-finished", pictures.report_missing, priority=order.REPORT_MISSING_FILES)

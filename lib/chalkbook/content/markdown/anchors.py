@@ -7,9 +7,11 @@ from sphinx import addnodes
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import docname_join
 
+from chalkbook.core import order
+
 
 class LinkToHeadings(SphinxPostTransform):
-    default_priority = 8  # just before MyST would call the link dead
+    default_priority = order.LINK_TO_HEADINGS
 
     def run(self, **kwargs: Any) -> None:
         ids = {name for section in self.document.findall(nodes.section) for name in section["ids"]}

@@ -11,20 +11,21 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from chalkbook.content.markdown import faults, raw_html
 from chalkbook.content.markdown.delimiters import Formula, formulas
+from chalkbook.core import order
 
 # pandas sets these classes when it is told not to use MathJax.
 NO_MATHS = re.compile(r"""class=["'][^"']*(?:tex2jax|mathjax)_ignore""")
 
 
 class FindMaths(SphinxTransform):
-    default_priority = 190  # before equations are numbered
+    default_priority = order.FIND_MATHS_IN_HTML
 
     def apply(self, **kwargs: Any) -> None:
         _find_maths(self.document)
 
 
 class FindGluedMaths(SphinxPostTransform):
-    default_priority = 6  # after outputs have been glued from other pages
+    default_priority = order.FIND_GLUED_MATHS
 
     def run(self, **kwargs: Any) -> None:
         _find_maths(self.document)

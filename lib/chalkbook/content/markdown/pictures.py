@@ -20,7 +20,7 @@ from sphinx.util import logging
 from sphinx.util.osutil import relative_uri
 
 from chalkbook.content.markdown import raw_html
-from chalkbook.core import files
+from chalkbook.core import files, order
 from chalkbook.core.storage import digest, write_whole
 
 logger = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def attached(document: nodes.document, attachments: Attachments) -> Iterator[Non
 class NoteLines(SphinxTransform):
     """Sphinx sets the line of each image to 0, and so could not say where a missing one is."""
 
-    default_priority = 9  # just before it does so
+    default_priority = order.NOTE_PICTURE_LINES
 
     def apply(self, **kwargs: Any) -> None:
         for image in self.document.findall(nodes.image):
@@ -61,7 +61,7 @@ class NoteLines(SphinxTransform):
 
 
 class FindPictures(SphinxTransform):
-    default_priority = 180  # before raw HTML is cut at its formulas
+    default_priority = order.FIND_PICTURES
 
     def apply(self, **kwargs: Any) -> None:
         _expected(self.env)[self.env.docname] = []

@@ -10,6 +10,7 @@ from sphinx.transforms import SphinxTransform
 from sphinx.util import logging
 
 from chalkbook.content.maths.dialect import without_comments
+from chalkbook.core import order
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +22,7 @@ REFERENCE = re.compile(r"\\(eq)?ref\s*\{([^{}]*)\}")
 class NumberEquations(SphinxTransform):
     r"""A \label gives a display a number, and a \tag takes the place of an automatic one."""
 
-    default_priority = 200  # before targets pass their ids on
+    default_priority = order.NUMBER_EQUATIONS
 
     def apply(self, **kwargs: Any) -> None:
         domain = cast(MathDomain, self.env.get_domain("math"))

@@ -13,6 +13,7 @@ from sphinx.writers.html5 import HTML5Translator
 
 from chalkbook.content.maths import engine
 from chalkbook.content.maths.labels import resolve_references
+from chalkbook.core import order
 from chalkbook.core.storage import digest
 
 logger = logging.getLogger(__name__)
@@ -51,7 +52,7 @@ def _tie_to_punctuation(node: nodes.math) -> None:
 
 
 class Typeset(SphinxPostTransform):
-    default_priority = 800  # after cell outputs are chosen, and other features have made formulas
+    default_priority = order.TYPESET_MATHS
     formats = ("html",)
 
     def run(self, **kwargs: Any) -> None:

@@ -9,6 +9,7 @@ from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from chalkbook.content.maths import dialect, engine
+from chalkbook.core import order
 
 LOWERED = dict(
     zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
@@ -57,7 +58,7 @@ def plain_text(element: Element) -> str:
 class SpellOutTitles(SphinxTransform):
     """Give each formula in a title its plain text as content, and keep the TeX beside it."""
 
-    default_priority = 800  # before titles are copied for references and contents
+    default_priority = order.SPELL_OUT_TITLES
 
     def apply(self, **kwargs: Any) -> None:
         in_titles = [
@@ -84,7 +85,7 @@ class SpellOutTitles(SphinxTransform):
 class RestoreTitles(SphinxPostTransform):
     """Builders other than HTML read a formula's TeX from its content."""
 
-    default_priority = 1
+    default_priority = order.RESTORE_TITLES
 
     def is_supported(self) -> bool:
         return self.app.builder.format != "html"

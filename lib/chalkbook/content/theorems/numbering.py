@@ -17,6 +17,8 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.nodes import make_refnode
 
+from chalkbook.core import order
+
 logger = logging.getLogger(__name__)
 
 
@@ -151,7 +153,7 @@ class Statements(Domain):
 class FillInNames(SphinxPostTransform):
     """Write each statement's name into its heading, and into references that have no text."""
 
-    default_priority = 5  # before references are resolved
+    default_priority = order.FILL_IN_THEOREM_NAMES
 
     def run(self, **kwargs: Any) -> None:
         domain = Statements.of(self.env)

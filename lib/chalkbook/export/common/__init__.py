@@ -12,6 +12,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
+from chalkbook.core import order
 from chalkbook.core.reporting import report
 from chalkbook.core.storage import Store, write_whole
 from chalkbook.core.workspace import folders
@@ -69,5 +70,5 @@ def setup(app: Sphinx) -> None:
     app.add_config_value("chalkbook_outputs", [], "env", list)
     app.add_config_value("chalkbook_back_matter", [], "env", list)
     app.add_event("chalkbook-make-outputs")
-    app.connect("html-page-context", _keep_and_link, priority=900)
-    app.connect("build-finished", _make, priority=900)
+    app.connect("html-page-context", _keep_and_link, priority=order.KEEP_PAGE_FOR_EXPORT)
+    app.connect("build-finished", _make, priority=order.MAKE_OUTPUTS)

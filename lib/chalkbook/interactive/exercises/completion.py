@@ -8,6 +8,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
 from chalkbook.content.derivations import notation
+from chalkbook.core import order
 from chalkbook.core.storage import digest
 from chalkbook.interactive.exercises.blanks import fill
 from chalkbook.interactive.exercises.checking import check_all
@@ -112,5 +113,4 @@ def _complete_page(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    # After Sphinx has noted the page's images, which the copies must share.
-    app.connect("doctree-read", _complete_page, priority=600)
+    app.connect("doctree-read", _complete_page, priority=order.COMPLETE_EXERCISES)

@@ -10,7 +10,7 @@ from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from chalkbook import VENDOR
-from chalkbook.core import files
+from chalkbook.core import files, order
 from chalkbook.interactive.exercises.completion import exercises_in, version
 from chalkbook.interactive.live import shipping
 
@@ -33,7 +33,7 @@ def _for_the_script(exercise: nodes.Element) -> dict[str, Any]:
 
 
 class AddMounts(SphinxPostTransform):
-    default_priority = 1  # so that references and maths are resolved in every version
+    default_priority = order.ADD_EXERCISE_MOUNTS
     formats = ("html",)
 
     def run(self, **kwargs: Any) -> None:
@@ -57,5 +57,5 @@ def _link_script(app: Sphinx, doctree: nodes.document) -> None:
 
 def setup(app: Sphinx) -> None:
     app.add_post_transform(AddMounts)
-    app.connect("doctree-read", _link_script, priority=700)  # after live.css, which ours adds to
+    app.connect("doctree-read", _link_script, priority=order.LINK_EXERCISE_FILES)
     files.ship(app, FOLDER, lambda *_: ASSETS)

@@ -6,6 +6,7 @@ The page leaves these out by itself, for the most part. The copies of it that re
 
 from sphinx.application import Sphinx
 
+from chalkbook.core import order
 from chalkbook.site.privacy import cells, comments, credentials, downloads, missed_comments
 
 
@@ -15,6 +16,6 @@ def setup(app: Sphinx) -> None:
     app.add_post_transform(comments.RemoveFromTex)
     app.add_event("chalkbook-cells-removed")
     app.connect("chalkbook-cells-filled", cells.hide_quoted_code)
-    app.connect("config-inited", credentials.remove, priority=110)  # before any theme reads them
-    app.connect("doctree-read", downloads.prepare, priority=110)  # before any cell is moved
-    app.connect("html-page-context", downloads.publish_source, priority=110)
+    app.connect("config-inited", credentials.remove, priority=order.REMOVE_CREDENTIALS)
+    app.connect("doctree-read", downloads.prepare, priority=order.PREPARE_DOWNLOADS)
+    app.connect("html-page-context", downloads.publish_source, priority=order.PUBLISH_SOURCE)

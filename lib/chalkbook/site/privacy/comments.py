@@ -9,6 +9,8 @@ from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 
+from chalkbook.core import order
+
 logger = logging.getLogger(__name__)
 
 # In each pattern, the first choices step over text in which the mark starts no comment.
@@ -37,7 +39,7 @@ def _commented_formulas(document: nodes.document) -> list[nodes.Element]:
 
 
 class RemoveFromHtml(SphinxTransform):
-    default_priority = 5  # before anything copies or reads the page's HTML
+    default_priority = order.REMOVE_HTML_COMMENTS
 
     def apply(self, **kwargs: Any) -> None:
         for node in self.document.findall(nodes.raw):
@@ -51,7 +53,7 @@ class RemoveFromHtml(SphinxTransform):
 class RemoveFromTex(SphinxPostTransform):
     """KaTeX drops them, but the search index and MathJax are given the TeX as it was typed."""
 
-    default_priority = 900
+    default_priority = order.REMOVE_TEX_COMMENTS
 
     def run(self, **kwargs: Any) -> None:
         for node in _commented_formulas(self.document):

@@ -7,6 +7,7 @@ from myst_parser.mdit_to_docutils.sphinx_ import SphinxRenderer
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
+from chalkbook.core import order
 from chalkbook.core.reporting import report
 from chalkbook.core.storage import digest
 from chalkbook.core.workspace import folders, work_in_private
@@ -69,9 +70,11 @@ def setup(app: Sphinx) -> None:
     SphinxRenderer._random_label = _equation_label  # type: ignore[assignment, method-assign]
     app.add_builder(Builder, override=True)
     app.add_event("chalkbook-site-ready")
-    app.connect("config-inited", lambda app, _: build_folder(app).open(), priority=990)
-    app.connect("env-get-outdated", _outdated, priority=600)
+    app.connect(
+        "config-inited", lambda app, _: build_folder(app).open(), priority=order.OPEN_BUILD_FOLDER
+    )
+    app.connect("env-get-outdated", _outdated, priority=order.FIND_OUTDATED_PAGES)
     app.connect("env-purge-doc", facts.forget)
-    app.connect("doctree-read", facts.note_outline, priority=900)
-    app.connect("html-page-context", _steady_checksums, priority=100)
-    app.connect("build-finished", _finish, priority=990)
+    app.connect("doctree-read", facts.note_outline, priority=order.NOTE_FINISHED_PAGE)
+    app.connect("html-page-context", _steady_checksums, priority=order.STEADY_CHECKSUMS)
+    app.connect("build-finished", _finish, priority=order.DELIVER_SITE)

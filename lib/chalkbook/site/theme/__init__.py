@@ -5,6 +5,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from chalkbook.core import order
 from chalkbook.site.theme import contents, extras, markup
 from chalkbook.site.theme.editing import edit_url
 
@@ -47,5 +48,5 @@ def _keep_jekyll_away(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> None:
     app.add_html_theme(NAME, str(Path(__file__).parent))
-    app.connect("config-inited", _start, priority=700)
+    app.connect("config-inited", _start, priority=order.START_THEME)
     app.connect("build-finished", _keep_jekyll_away)

@@ -11,12 +11,13 @@ from sphinx.locale import admonitionlabels
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from chalkbook.content.folds import chalkbook_fold, chalkbook_summary
+from chalkbook.core import order
 
 NUMBERED_NAME = re.compile(r"\w+ \w+\.\d+")  # such as Lemma B.1
 
 
 class Arrange(SphinxPostTransform):
-    default_priority = 700
+    default_priority = order.ARRANGE_FOR_THEME
     formats = ("html",)
 
     def run(self, **kwargs: Any) -> None:
