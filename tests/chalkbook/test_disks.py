@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 from sphinx.errors import ExtensionError
 
+from chalkbook.commands import problems
 from chalkbook.commands.project import describe
 from chalkbook.core import disks
-from chalkbook.interactive.exercises import problems
 from support.project import NOTEBOOK, cell, contents
 
 resource = pytest.importorskip("resource")
