@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.project import NOTEBOOK, cell, ran
+from support.project import NOTEBOOK, cell, ran, run
 from support.serving import wait_for
 
 pytestmark = pytest.mark.slow
@@ -123,6 +123,52 @@ def test_a_page_sees_what_an_earlier_page_wrote(project):
     assert ran(project.build()) == ["a", "b"]
     assert "got v2" in project.html("b")
     assert ran(project.build()) == []
+    edit(project, "a.md", "'2'", "'1'")
+    assert ran(project.build()) == ["a", "b"], "the old result of `a` would not write the file"
+    assert "got v1" in project.html("b")
+
+
+CANCELS_THEN_BUILDS = """
+import sys
+from pathlib import Path
+from chalkbook.commands.project import open_book
+from chalkbook.core.workspace import BuildOutdated
+
+root = Path(sys.argv[1])
+page, text = root / "a.md", (root / "a.md").read_text()
+
+def cancel(app, waiting):
+    if waiting == {str(page)} and (root / "../shared.txt").read_text() == "spoilt":
+        raise BuildOutdated
+
+with open_book(root) as app:
+    app.build()
+    listener = app.connect("chalkbook-waiting", cancel)
+    page.write_text(text.replace("'good');", "'spoilt')\\nwhile True: pass"))
+    (root / "c.md").write_text((root / "c.md").read_text().replace("(1)", "(2)"))
+    try:
+        app.build()
+    except BuildOutdated:
+        print("CANCELLED", flush=True)
+    app.disconnect(listener)
+    page.write_text(text)
+    app.build()
+"""
+
+
+def test_a_cancelled_build_keeps_what_had_finished_and_leaves_nothing_stale(project, tmp_path):
+    (tmp_path / "shared.txt").write_text("good")
+    (tmp_path / "cancels.py").write_text(CANCELS_THEN_BUILDS)
+    pages(
+        project,
+        a="import pathlib\npathlib.Path('../shared.txt').write_text('good');",
+        b="print('got', open('../shared.txt').read())",
+        c="print(1)",
+    )
+    printed = run("cancels", project.root, cwd=tmp_path, timeout=100).stdout
+    assert ran(printed.partition("CANCELLED")[2]) == ["a", "b"], printed
+    assert "got good" in project.html("b")
+    assert ">2\n" in project.html("c")
 
 
 def test_a_file_saved_while_its_page_runs_is_not_missed(project, tmp_path):

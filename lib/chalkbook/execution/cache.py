@@ -106,7 +106,18 @@ class Cache:
         for path in record.wrote:
             if self._is_inside(path) and path not in self.generated:
                 return f"{self.name(path)}, which it writes, changed"
+        if record.wrote and not job.is_snippet and self.store.get(["last", job.page]) != job.key:
+            return "a later run may have replaced the files that it writes"
         return None
+
+    def note_start(self, job: Job) -> None:
+        """From now on, the files that the page writes are not those of any earlier result."""
+        if not job.is_snippet:
+            self.store.put(["last", job.page], None)
+
+    def forget(self, job: Job) -> None:
+        self.records[job.key] = None
+        self.store.put(["record", job.key], None)
 
     def note(self, job: Job, run: Run, also_wrote: set[str]) -> Record:
         """Record a run that began at the last look. A failed one is not kept."""
@@ -136,6 +147,8 @@ class Cache:
         if not run.failure:
             self.store.put(["result", record.result], run.result)
         self.store.put(["record", job.key], None if run.failure else asdict(record))
+        if not job.is_snippet:
+            self.store.put(["last", job.page], job.key)
         return record
 
     def name(self, path: str) -> str:

@@ -135,11 +135,14 @@ class Kernel:
             return {"used": {}, "listed": self.libraries, "wrote": [], "spawned": True}
 
     @classmethod
-    def kill_all(cls) -> None:
-        """For Ctrl-C. A kernel that is still starting dies at its first wait."""
+    @contextlib.contextmanager
+    def all_killed(cls) -> Iterator[None]:
+        """Within this block, a kernel that is still starting dies at its first wait."""
         cls.interrupted = True
         for kernel in list(cls.running):
             kill_family(kernel.pid)
+        yield
+        cls.interrupted = False
 
     def close(self) -> None:
         kill_family(self.pid)

@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 # How the features that show results hear of them. Each handler is given the application first.
 EVENTS = (
+    "chalkbook-waiting",  # the paths of the pages still to run; raise BuildOutdated to stop them
     "chalkbook-page-ran",  # its result, on the thread that ran it
     "chalkbook-cells-filled",  # the cells of the page being read, which now have their outputs
     "chalkbook-outputs",  # one cell's outputs, the notebook's metadata, and the cell's line
@@ -76,6 +77,7 @@ def _reread(app: Sphinx, env: BuildEnvironment) -> None:
         app.emit("env-purge-doc", env, page)
         env.clear_doc(page)
         app.builder.read_doc(page)
+    session(app).to_reread.clear()
 
 
 def setup(app: Sphinx) -> None:

@@ -20,19 +20,15 @@ def worker_count() -> int:
     return int(os.environ.get("CHALKBOOK_WORKERS") or min(os.cpu_count() or 1, 8) + 1)
 
 
-def _as_they_end(waiting: set[Future[Run]]) -> Iterator[Future[Run]]:
-    while waiting:
-        # A wait with no limit can sleep through a Ctrl-C.
-        ended, waiting = wait(waiting, timeout=0.1, return_when=FIRST_COMPLETED)
-        yield from ended
-
-
 class Runner:
-    def __init__(self, cache: Cache, on_result: Callable[[Any], object]) -> None:
+    def __init__(self, cache: Cache, emit: Callable[[str, Any], object]) -> None:
         self.cache = cache
-        self.on_result = on_result
+        self.emit = emit
         # The record of each job that this build has asked for, even if the job failed.
         self.records: dict[Job, Record | None] = {}
+        self.pool = ThreadPoolExecutor(worker_count())
+        self.started: dict[Future[Run], Job] = {}
+        self.ran: dict[Job, Record] = {}
 
     def update(self, jobs: list[Job]) -> dict[Job, Failure]:
         """Run those that are out of date, and return the failures. Give jobs in page order."""
@@ -41,35 +37,59 @@ class Runner:
         if not stale:
             return {}
         self.failures: dict[Job, Failure] = {}
-        self.ran: dict[Job, Record] = {}
         before = self.cache.now
-        self._run_together(stale)
-        self.cache.look()
-        changed = {path for path, _ in differences(before, self.cache.now)} - self.cache.text
-        if changed or any(record.wrote for record in self.ran.values()):
-            self._settle(jobs, changed)
+        try:
+            self._run_together(stale)
+            self.cache.look()
+            changed = {path for path, _ in differences(before, self.cache.now)} - self.cache.text
+            if changed or any(record.wrote for record in self.ran.values()):
+                self._settle(jobs, changed)
+        except BaseException:
+            self.cancel()
+            raise
+        self.ran = {}
         self.cache.save_generated()
         return self.failures
 
+    def cancel(self) -> None:
+        """Stop all jobs. Keep the results that have come, but not those that `_settle` must vet."""
+        for future in self.started:
+            future.cancel()
+        with Kernel.all_killed():
+            wait(self.started)
+        for job, record in self.ran.items():
+            reads_output = any(record.uses(path, job) for path in self.cache.generated)
+            if record.wrote or record.spawned or reads_output:
+                self.cache.forget(job)
+        self.started, self.ran = {}, {}
+
+    def _start(self, job: Job) -> None:
+        self.cache.note_start(job)
+        self.started[self.pool.submit(self._execute, job)] = job
+
     def _execute(self, job: Job) -> Run:
         run = execute(job, self.cache.root)
-        self.on_result(run.result)
+        if not Kernel.interrupted:
+            self.emit("chalkbook-page-ran", run.result)
         return run
 
+    def _as_they_end(self) -> Iterator[tuple[Job, Run]]:
+        while self.started:
+            # A wait with no limit can sleep through a Ctrl-C.
+            ended, waiting = wait(self.started, timeout=0.1, return_when=FIRST_COMPLETED)
+            for future in ended:
+                yield self.started.pop(future), future.result()
+            if waiting:
+                self.emit("chalkbook-waiting", {job.page for job in self.started.values()})
+
     def _run_together(self, reasons: dict[Job, str]) -> None:
-        with ThreadPoolExecutor(worker_count()) as pool:
-            try:
-                futures = {pool.submit(self._execute, job): job for job in reasons}
-                for done, future in enumerate(_as_they_end(set(futures)), 1):
-                    job = futures.pop(future)
-                    self._note(job, future.result(), set())
-                    what = "ran a check for" if job.is_snippet else "ran"
-                    count = f"[{done}/{len(reasons)}] " * (len(reasons) > 1)
-                    logger.info(f"{count}{what} {self.cache.name(job.page)}: {reasons[job]}")
-            except BaseException:
-                pool.shutdown(wait=False, cancel_futures=True)
-                Kernel.kill_all()
-                raise
+        for job in reasons:
+            self._start(job)
+        for done, (job, run) in enumerate(self._as_they_end(), 1):
+            self._note(job, run, set())
+            what = "ran a check for" if job.is_snippet else "ran"
+            count = f"[{done}/{len(reasons)}] " * (len(reasons) > 1)
+            logger.info(f"{count}{what} {self.cache.name(job.page)}: {reasons[job]}")
 
     def _note(self, job: Job, run: Run, also_wrote: set[str]) -> None:
         self.records[job] = self.ran[job] = self.cache.note(job, run, also_wrote)
@@ -93,7 +113,8 @@ class Runner:
                 reason = "the project's files changed as it ran"
             if not reason:
                 continue
-            run = self._execute(job)
+            self._start(job)
+            [(_, run)] = self._as_they_end()
             after = self.cache.fingerprints.tree(self.cache.root)
             again = {path for path, _ in differences(self.cache.now, after)}
             self._note(job, run, again & (changed | self.cache.generated))

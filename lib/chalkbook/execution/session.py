@@ -1,7 +1,7 @@
 """Execution as one Sphinx application sees it: which jobs each page used, and their results."""
 
 import re
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,7 @@ class Session:
         self.app = app
         self.files = fingerprints(app)
         self.cache = Cache(results_folder(app), Path(app.srcdir), self.files)
-        self.runner = Runner(self.cache, on_result=partial(app.emit, "chalkbook-page-ran"))
+        self.runner = Runner(self.cache, app.emit)
         self.sources: dict[str, str | None] = {}
         # The pages just read that showed other expressions than were run for them.
         self.to_reread: dict[str, Shown] = {}
@@ -43,6 +43,11 @@ class Session:
     def update(self) -> set[str]:
         """Run what is out of date, and return the pages whose text or results have changed."""
         env = self.app.env
+        # A build that was cancelled may have stopped in the middle of a page.
+        env.temp_data.clear()
+        env.ref_context.clear()
+        for page in self.to_reread:
+            self.pages.pop(page, None)
         self.to_reread.clear()
         self.runner.records.clear()
         toolchain = digest([self.files.packages(), self.files.code(OUR_CODE + personal_settings())])
