@@ -198,7 +198,7 @@ def test_each_fault_fails_every_build_with_its_line_and_the_command_agrees(proje
     lines = [line.partition(" <- ") for line in FAULTS.splitlines()]
     regression_book(project, faults="\r\n".join(line[0] for line in lines))
     expected = {number: line[2] for number, line in enumerate(lines, 1) if line[2]}
-    command = run("chalkbook.content.derivations", "faults.md", cwd=project.root)
+    command = run("chalkbook", "check", "faults.md", cwd=project.root)
     assert command.returncode == 1
     for output in (each_place(project.fail()), each_place(project.fail()), command.stdout):
         found = {int(line): rest for line, rest in re.findall(r"faults\.md:(\d+): (.*)", output)}

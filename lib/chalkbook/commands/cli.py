@@ -41,6 +41,12 @@ def serve(arguments: argparse.Namespace) -> int:
     return serve(arguments.folder.resolve(), arguments.port)
 
 
+def check(arguments: argparse.Namespace) -> int:
+    from chalkbook.commands.check import check
+
+    return check(arguments.paths, arguments.step)
+
+
 def problems(arguments: argparse.Namespace) -> int:
     from chalkbook.commands.problems import write_problems
 
@@ -77,6 +83,19 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("--port", type=int, default=8000, help="default: 8000; 0 for a free one")
     command.set_defaults(run=serve)
 
+    command = commands.add_parser("check", help="test the mathematics, without building")
+    command.add_argument(
+        "paths", nargs="*", type=Path, metavar="PATH", help="a page or folder; default: the book"
+    )
+    command.add_argument(
+        "--step",
+        action="append",
+        default=[],
+        metavar="TEX",
+        help="test this line of a derivation; may be repeated",
+    )
+    command.set_defaults(run=check)
+
     command = commands.add_parser("problems", parents=[book], help="write a problem set and key")
     command.add_argument("--seed", type=int, required=True, metavar="N", help="picks the numbers")
     command.add_argument("--out", type=Path, required=True, metavar="FOLDER")
@@ -93,6 +112,8 @@ def parser() -> argparse.ArgumentParser:
 
 def written_to(arguments: argparse.Namespace) -> list[Path]:
     """The folders that the command writes to, for the message when a disk is full."""
+    if arguments.run is check:
+        return [Path.cwd()]
     book = arguments.folder.resolve()
     if arguments.run is new:
         return [book]

@@ -13,9 +13,9 @@ from sphinx.application import Sphinx
 from sphinx.util import console
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
-from chalkbook.config.settings import without_empty, wrong_values
+from chalkbook.config.settings import read_settings
 from chalkbook.config.toc import require_readable
-from chalkbook.config.yaml_files import SettingsError, read_yaml
+from chalkbook.config.yaml_files import SettingsError
 from chalkbook.core import disks
 from chalkbook.core.storage import cache_folder
 from chalkbook.core.workspace import RESULTS
@@ -26,9 +26,7 @@ from chalkbook.site.rebuild.folder import lock
 def sphinx_settings(root: Path) -> dict[str, Any]:
     toc, config = root / "_toc.yml", root / "_config.yml"
     require_readable(toc)
-    written = without_empty(read_yaml(config)) if config.exists() else {}
-    for line, message in wrong_values(config) if written else ():
-        raise SettingsError(f"{config}:{line}: {message}")
+    written = read_settings(config)
     for folder in (written.get("sphinx", {}).get("local_extensions") or {}).values():
         sys.path.append(str((root / folder).resolve()))
     try:

@@ -11,7 +11,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util import logging
 
-from chalkbook.config.yaml_files import Faults, Keys, entries, read_yaml, repeats
+from chalkbook.config.yaml_files import Faults, Keys, SettingsError, entries, read_yaml, repeats
 from chalkbook.core import order
 
 logger = logging.getLogger(__name__)
@@ -63,6 +63,14 @@ def wrong_values(path: Path) -> Faults:
         timeout = settings.get("execute", {}).get("timeout", 0)
         if type(timeout) is not int:
             yield line, "`execute: timeout` must be a whole number of seconds, or -1 for no limit"
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """What a _config.yml sets, if there is one. Raises SettingsError at its first wrong value."""
+    written = without_empty(read_yaml(path)) if path.exists() else {}
+    for line, message in wrong_values(path) if written else ():
+        raise SettingsError(f"{path}:{line}: {message}")
+    return written
 
 
 def _guess(keys: Keys, known: set[Keys]) -> Keys | None:

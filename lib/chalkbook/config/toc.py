@@ -13,6 +13,7 @@ import yaml
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util import logging
+from sphinx.util.matching import get_matching_files
 from sphinx_external_toc.events import remove_suffix
 from sphinx_external_toc.parsing import TOCTREE_OPTIONS, MalformedError, parse_toc_data
 
@@ -39,6 +40,28 @@ def require_readable(path: Path) -> None:
         message = str(error.args[0])
         line, message = next(_misshapen(path), (_line_of(message, path), message))
         raise SettingsError(f"{path}:{line}: {message}") from None
+
+
+def listed_files(root: Path) -> list[Path]:
+    """The files that a book's _toc.yml lists, in order, found without starting Sphinx."""
+    toc = root / "_toc.yml"
+    require_readable(toc)
+    files: list[Path] = []
+    for keys, value, line in entries(toc):
+        if keys[-1] not in (*PAGES, "glob") or keys[0] == "meta":
+            continue
+        name = _tidy_name(value.value)
+        if keys[-1] == "glob":
+            patterns = [name.removesuffix(end) + end for end in (".md", ".ipynb", ".rst")]
+            matches = get_matching_files(root, patterns, ["_build", ".*"])
+            files += sorted(root / match for match in matches)
+            continue
+        page = root / name
+        found = [f for f in page.parent.glob("*.*") if page in (f, f.with_suffix(""))]
+        if not found:
+            raise SettingsError(f"{toc}:{line}: there is no page `{value.value}`")
+        files.append(min(found, key=lambda file: file.suffix != ".md"))
+    return files
 
 
 def _line_of(refusal: str, path: Path) -> int:
@@ -72,9 +95,13 @@ def _misshapen(path: Path) -> Faults:
             yield 1, "start the file with the line `format: jb-book`"
 
 
+def _tidy_name(written: str) -> str:
+    return posixpath.normpath(written.replace("\\", "/")).lstrip("/")
+
+
 def _page_name(written: str, root: Path, config: Config) -> str:
     """Without `./` or backslashes. The suffix stays only if a file has it."""
-    name = posixpath.normpath(written.replace("\\", "/")).lstrip("/")
+    name = _tidy_name(written)
     return name if (root / name).is_file() else remove_suffix(name, config.source_suffix)
 
 

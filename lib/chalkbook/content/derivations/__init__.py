@@ -27,7 +27,6 @@ DIRECTIVES = {
     "assumption-table": reports.Report,
     "untested-list": reports.Report,
 }
-WORLDS_OFFER = ("ASSUMPTIONS", "SYMBOLS", "GIVEN", "IMPLICIT", "worlds", "extremes", "examples")
 
 
 def _configure(app: Sphinx, config: Config) -> None:
@@ -35,11 +34,9 @@ def _configure(app: Sphinx, config: Config) -> None:
         app.add_role("checked-count", reports.Count())
     # Imported now, its source counts among the code that every cache of the build depends on.
     try:
-        worlds = load_worlds(config.chalkbook_worlds, Path(app.srcdir))
-    except Exception as error:
-        raise ConfigError(f"chalkbook_worlds in _config.yml cannot be imported: {error}") from None
-    if worlds and (lacking := [name for name in WORLDS_OFFER if not hasattr(worlds, name)]):
-        raise ConfigError(f"chalkbook_worlds in _config.yml names a module with no {lacking[0]}")
+        load_worlds(config.chalkbook_worlds, Path(app.srcdir))
+    except ImportError as error:
+        raise ConfigError(str(error)) from None
 
 
 def setup(app: Sphinx) -> None:

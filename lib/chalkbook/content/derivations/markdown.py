@@ -24,9 +24,18 @@ def _parser() -> MarkdownIt:
     return extend(parser, MdParserConfig())
 
 
+class UnreadablePage(ValueError):
+    """A file that is not text. The message starts with its name and line."""
+
+
 def read_blocks(path: Path) -> list[Block]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise UnreadablePage(f"{path}:{line}: save this file as UTF-8") from None
     blocks: list[Block] = []
-    for block in _scan(path.read_text(encoding="utf-8-sig"), 1, "", "", blocks):
+    for block in _scan(text, 1, "", "", blocks):
         block.source = str(path)
         if block.kind in PROVABLE and not block.label:
             block.label = f"{path}#{len(blocks)}"

@@ -1,9 +1,11 @@
 """Checking a book's Markdown files without building it."""
 
 from pathlib import Path
+from types import ModuleType
 
-import yaml
-
+from chalkbook.config.settings import SPHINX, read_settings
+from chalkbook.config.toc import listed_files
+from chalkbook.config.yaml_files import SettingsError, entries
 from chalkbook.content.derivations.blocks import Block, definitions
 from chalkbook.content.derivations.citations import Results, Task
 from chalkbook.content.derivations.markdown import read_blocks
@@ -12,21 +14,40 @@ from stepcheck import Checker
 
 
 class Sources:
-    def __init__(self, root: Path) -> None:
-        from sphinx_external_toc.parsing import parse_toc_yaml
+    """The Markdown pages of the book in `root`. With no root, it checks plain algebra."""
 
-        config = yaml.safe_load((root / "_config.yml").read_bytes()) or {}
-        settings = (config.get("sphinx") or {}).get("config") or {}
-        self.worlds = load_worlds(settings.get("chalkbook_worlds", ""), root)
-        notation = settings.get("chalkbook_notation", "")
-        self.notation = (root / notation).with_suffix(".md") if notation else None
-        paths = [
-            root / f"{name.removesuffix('.md')}.md" for name in parse_toc_yaml(root / "_toc.yml")
-        ]
-        self.pages: dict[str, list[Block]] = {str(p): read_blocks(p) for p in paths if p.is_file()}
-        self.results = Results(self.pages)
-        lines = definitions(read_blocks(self.notation)) if self.notation else []
+    def __init__(self, root: Path | None) -> None:
+        self.worlds: ModuleType | None = None
+        self.notation: Path | None = None
+        self.pages: dict[str, list[Block]] = {}
+        files = listed_files(root) if root else []
+        if root:
+            self._configure(root)
+        self.add({str(file): read_blocks(file) for file in files if file.suffix == ".md"})
+        lines: list[str] = definitions(read_blocks(self.notation)) if self.notation else []
         self.checker = book_checker(self.worlds, lines)
+
+    def _configure(self, root: Path) -> None:
+        path = root / "_config.yml"
+        settings = read_settings(path).get("sphinx", {}).get("config") or {}
+
+        def fault(setting: str, message: str) -> SettingsError:
+            lines = {keys: line for keys, _, line in entries(path)}
+            return SettingsError(f"{path}:{lines.get((*SPHINX, setting), 1)}: {message}")
+
+        try:
+            self.worlds = load_worlds(settings.get("chalkbook_worlds", ""), root)
+        except ImportError as error:
+            raise fault("chalkbook_worlds", str(error)) from None
+        if page := settings.get("chalkbook_notation"):
+            self.notation = root / f"{str(page).removesuffix('.md')}.md"
+            if not self.notation.is_file():
+                raise fault("chalkbook_notation", f"there is no Markdown page `{page}`")
+
+    def add(self, pages: dict[str, list[Block]]) -> None:
+        """Take in more pages, whose results can then be cited."""
+        self.pages |= pages
+        self.results = Results(self.pages)
 
     def tasks(self, page: str) -> list[Task]:
         return list(self.results.tasks(self.pages[page], strict=bool(self.worlds or self.notation)))

@@ -13,6 +13,7 @@ from chalkbook.content.derivations.citations import Task
 from stepcheck import Checker, Unreadable
 
 READ = ("step", "statement", "definition", "declaration")
+WORLDS_OFFER = ("ASSUMPTIONS", "SYMBOLS", "GIVEN", "IMPLICIT", "worlds", "extremes", "examples")
 
 
 class Verdict(TypedDict):
@@ -24,10 +25,18 @@ class Verdict(TypedDict):
 
 
 def load_worlds(name: str, root: Path) -> ModuleType | None:
-    """The module may be installed, or lie in the book's folder."""
-    if name and str(root) not in sys.path:
+    """Import the worlds, installed or in the book's folder. Any fault raises ImportError."""
+    if not name:
+        return None
+    if str(root) not in sys.path:
         sys.path.append(str(root))
-    return importlib.import_module(name) if name else None
+    try:
+        worlds = importlib.import_module(name)
+    except Exception as error:
+        raise ImportError(f"chalkbook_worlds in _config.yml cannot be imported: {error}") from None
+    if lacking := [offer for offer in WORLDS_OFFER if not hasattr(worlds, offer)]:
+        raise ImportError(f"chalkbook_worlds in _config.yml names a module with no {lacking[0]}")
+    return worlds
 
 
 def book_checker(worlds: Any, notation: Iterable[str]) -> Checker:
