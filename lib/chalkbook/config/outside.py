@@ -8,6 +8,7 @@ from sphinx.application import Sphinx
 
 from chalkbook.core.fingerprints import LITTER, editable_code
 from chalkbook.core.workspace import fingerprints
+from chalkbook.patches.sphinx import written_settings
 
 # How the settings that name folders end. Any setting may name a file.
 FOLDER_SETTINGS = ("_path", "_dirs")
@@ -51,7 +52,7 @@ def personal_settings() -> list[str]:
 def named_in_settings(app: Sphinx) -> list[str]:
     """Such as a logo, a bibliography or a folder of styles that several books share."""
     found = set()
-    for name, value in (app.config._raw_config | app.config.overrides).items():
+    for name, value in written_settings(app).items():
         for text in value if isinstance(value, list | tuple) else [value]:
             if not (isinstance(text, str) and text and "cache" not in name):
                 continue

@@ -13,6 +13,8 @@ from sphinx.util import logging
 
 from chalkbook.config.yaml_files import Faults, Keys, SettingsError, entries, read_yaml, repeats
 from chalkbook.core import order
+from chalkbook.core.reporting import report
+from chalkbook.patches.sphinx import warnings_so_far
 
 logger = logging.getLogger(__name__)
 
@@ -130,5 +132,7 @@ def _as_meant(app: Sphinx, config: Config) -> None:
 
 
 def setup(app: Sphinx) -> None:
+    # The extensions that the settings list before ours may have warned as they were loaded.
+    report(app).faults = warnings_so_far(app)
     app.connect("config-inited", _as_meant, priority=order.TIDY_SETTINGS)
     app.connect("config-inited", _check, priority=order.CHECK_SETTINGS)

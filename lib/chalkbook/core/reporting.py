@@ -65,8 +65,7 @@ class Report(logging.Filter):
         self.handler.addFilter(self)
         self.held: list[logging.LogRecord] = []
         self.is_holding = True
-        # Sphinx loads extensions in turn, and an earlier one may have warned already.
-        self.faults = app._warncount
+        self.faults = 0
         self.from_settings: tuple[list[logging.LogRecord], int] | None = None
         atexit.register(self.print)  # in case Sphinx stops before it builds
 

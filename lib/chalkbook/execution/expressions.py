@@ -9,13 +9,13 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from docutils.parsers.rst import directives
 from markdown_it import MarkdownIt
-from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
-from myst_nb import sphinx_
 from myst_parser.config.main import MdParserConfig
 from nbformat import NotebookNode
+
+from chalkbook.patches.docutils import module_of_directive
+from chalkbook.patches.myst_nb import notebook_parser
 
 DIRECTIVE = re.compile(r"\s*\{([\w:-]+)\}(.*)")
 # The directives whose argument and body are Markdown: by name, and by the package that has them.
@@ -63,8 +63,7 @@ def _in_markdown(text: str) -> Iterator[str]:
 
 
 def _holds_prose(name: str) -> bool:
-    directive = directives._directives.get(name, object)  # type: ignore[attr-defined]
-    return bool(PROSE.fullmatch(name)) or directive.__module__.startswith(PROSE_PACKAGES)
+    return bool(PROSE.fullmatch(name)) or module_of_directive(name).startswith(PROSE_PACKAGES)
 
 
 @lru_cache(maxsize=4096)
@@ -76,4 +75,4 @@ def _tokens(text: str) -> list[Token]:
 def _parser() -> MarkdownIt:
     """The parser that notebooks are read with, so that it has the rules that we add to it."""
     config = MdParserConfig(enable_extensions={"amsmath", "colon_fence", "deflist", "dollarmath"})
-    return sphinx_.create_md_parser(config, RendererHTML).disable("front_matter")
+    return notebook_parser(config).disable("front_matter")

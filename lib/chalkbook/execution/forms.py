@@ -1,13 +1,13 @@
 """Read a Markdown notebook as people type it.
 
 myst-nb knows one spelling of the front matter, of a cell's fence and of its tags, and takes any
-other for something else. It has no hook for this, so `install` wraps three names in its reader.
+other for something else.
 """
 
 import difflib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import yaml
@@ -15,8 +15,10 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from myst_nb.core import read
-from myst_nb.core.read import _read_fenced_cell, create_md_parser, is_myst_markdown_notebook
+from myst_parser.config.main import MdParserConfig
 from nbformat import NotebookNode
+
+from chalkbook.patches.myst_nb import extend_cell_finder, recognise_more_notebooks, wrap_cell_reader
 
 FRONT_MATTER = re.compile(r"\A---+[ \t]*\n.*?(?=\n---)", re.DOTALL)
 NOTEBOOK_KEY = re.compile(r"^(kernelspec|jupytext|file_format):", re.MULTILINE)
@@ -32,7 +34,7 @@ def _is_notebook(text: Any) -> bool:
     if front and NOTEBOOK_KEY.search(front[0]) and "{code-cell}" in text.lower():
         yaml.safe_load(front[0])  # myst-nb would say only that the page is no notebook
         return True
-    return is_myst_markdown_notebook(text)
+    return False
 
 
 def _metadata(front_matter: str) -> str:
@@ -52,15 +54,16 @@ def _standardise(state: StateCore) -> None:
             token.type, token.info = "fence", "{code-cell}"
 
 
-def _parser(*options: Any) -> MarkdownIt:
-    parser = create_md_parser(*options)
+def _add_rule(parser: MarkdownIt, config: MdParserConfig) -> MarkdownIt:
     parser.core.ruler.after("block", "standardise", _standardise)
     return parser
 
 
-def _read_cell(token: Token, *position: Any) -> tuple[dict[str, Any], list[str]]:
+def _read_cell(
+    original: Callable[..., Any], token: Token, *position: Any
+) -> tuple[dict[str, Any], list[str]]:
     try:
-        options, lines = _read_fenced_cell(token, *position)
+        options, lines = original(token, *position)
     except read.MystMetadataParsingError:
         assert token.map
         raise ValueError(
@@ -103,8 +106,6 @@ def _tag(written: str) -> str:
 
 
 def install() -> None:
-    vars(read).update(
-        is_myst_markdown_notebook=_is_notebook,
-        create_md_parser=_parser,
-        _read_fenced_cell=_read_cell,
-    )
+    recognise_more_notebooks(_is_notebook)
+    extend_cell_finder(_add_rule)
+    wrap_cell_reader(_read_cell)

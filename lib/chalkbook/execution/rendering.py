@@ -1,20 +1,16 @@
 """Give myst-nb our results in place of a kernel's.
 
-myst-nb has no hook for this, so `install` replaces three names in its parser's module. Its
-version is pinned, and its cells, glue, figures and {eval} all go on working as it documents.
+Cells, glue, figures and {eval} all go on working as myst-nb documents.
 """
 
 import contextlib
 from ast import literal_eval
-from pathlib import Path
 from typing import Any
 
 import nbformat
 from markdown_it.tree import SyntaxTreeNode
 from myst_nb import sphinx_
-from myst_nb.core.config import NbParserConfig
 from myst_nb.core.execute.base import EvalNameError, NotebookClientBase
-from myst_nb.core.nb_to_tokens import notebook_to_tokens
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
@@ -31,6 +27,7 @@ from chalkbook.execution.jobs import (
 )
 from chalkbook.execution.session import session
 from chalkbook.execution.sources import first_lines
+from chalkbook.patches.myst_nb import adjust_before_parsing, replace_client, replace_page_renderer
 
 
 class Client(NotebookClientBase):
@@ -140,20 +137,18 @@ class Renderer(sphinx_.SphinxNbRenderer):
 
 
 def install(app: Sphinx) -> None:
-    def create_client(
-        notebook: NotebookNode, source: str, config: NbParserConfig, logger: Any, _: Any
-    ) -> Client:
-        client = Client(notebook, Path(source), config, logger)
+    def make_client(*arguments: Any) -> Client:
+        client = Client(*arguments)
         client.app = app
         return client
 
-    def with_true_lines(notebook: NotebookNode, *arguments: Any) -> Any:
+    def with_true_lines(notebook: NotebookNode) -> NotebookNode:
         # myst-nb's own line numbers are one or two out in Markdown, and made up in .ipynb.
         lines = first_lines(notebook, app.env.temp_data["chalkbook_source"])
         corrected = NotebookNode(tidy_cells(notebook))
         corrected.metadata = NotebookNode(source_map=[line - 2 for line in lines])
-        return notebook_to_tokens(corrected, *arguments)
+        return corrected
 
-    vars(sphinx_).update(
-        create_client=create_client, notebook_to_tokens=with_true_lines, SphinxNbRenderer=Renderer
-    )
+    replace_client(make_client)
+    adjust_before_parsing(with_true_lines)
+    replace_page_renderer(Renderer)

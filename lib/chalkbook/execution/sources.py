@@ -9,6 +9,8 @@ from sphinx.application import Sphinx
 
 from chalkbook.execution.forms import mistyped_tags, tidy_cells
 from chalkbook.execution.jobs import Job, expected, job_for
+from chalkbook.patches.myst_nb import notebook_settings
+from chalkbook.patches.myst_parser import markdown_settings
 
 LATE_FRONT_MATTER = re.compile(r"\A((?:[ \t]*\n)+)(---[ \t]*\n\w+:.*?\n---[ \t]*\n)", re.DOTALL)
 # Pasted text brings these. myst-nb would count them as lines, and so cut its cells in wrong places.
@@ -31,8 +33,9 @@ def read_text(path: Path) -> str:
 
 def read_notebook(app: Sphinx, path: Path) -> NotebookNode | None:
     text = read_text(path)
-    env = vars(app.env)
-    reader = create_nb_reader(str(path), env["myst_config"], env["mystnb_config"], text)
+    reader = create_nb_reader(
+        str(path), markdown_settings(app.env), notebook_settings(app.env), text
+    )
     return tidy_cells(reader.read(text)) if reader else None
 
 
@@ -44,7 +47,7 @@ def plan(app: Sphinx, path: Path) -> Job | None:
     for cell, line in zip(notebook.cells, first_lines(notebook, read_text(path)), strict=True):
         for message in mistyped_tags(cell):
             raise MistypedTag(message, line)
-    config = vars(app.env)["mystnb_config"]
+    config = notebook_settings(app.env)
     config = config.copy(**notebook.metadata.get(config.metadata_key, {}))
     kernelspec = notebook.metadata.get("kernelspec") or {}
     for pattern, alias in config.kernel_rgx_aliases.items():

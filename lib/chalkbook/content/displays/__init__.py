@@ -20,6 +20,7 @@ from chalkbook.content.displays import (
     terminal,
     widgets,
 )
+from chalkbook.patches.myst_nb import extend_output_renderer
 
 
 def prepare(app: Sphinx, outputs: list[NotebookNode], metadata: dict[str, Any], line: int) -> None:
@@ -43,6 +44,6 @@ def share(app: Sphinx, glued: Iterable[NotebookNode]) -> None:
 def setup(app: Sphinx) -> None:
     app.connect("chalkbook-outputs", prepare)
     app.connect("chalkbook-glued", share)
-    renderer.install()
+    extend_output_renderer(renderer.Additions)
     assets.connect(app)
     pictures.connect(app)

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
 from chalkbook.content.displays import plots, widgets
+from chalkbook.patches.myst_nb import notebook_settings
 
 # A key of an output's metadata. The renderer reports it, if the page shows that output.
 FAULT = "chalkbook_fault"
@@ -20,7 +21,7 @@ NO_TEXT = re.compile(r"(<[\w.]+( object)?( at 0x\S+)?>)?")
 
 
 def has_own_widget_scripts(app: Sphinx) -> bool:
-    return vars(app.env)["mystnb_config"].ipywidgets_js != ipywidgets_js_factory()
+    return notebook_settings(app.env).ipywidgets_js != ipywidgets_js_factory()
 
 
 def adapt(app: Sphinx, output: NotebookNode, metadata: dict[str, Any]) -> bool:

@@ -1,12 +1,10 @@
 """What we add to myst-nb's renderer, which is called only for outputs that a page shows."""
 
 import json
-from functools import cache
 from typing import Any
 
 from docutils import nodes
-from myst_nb import sphinx_
-from myst_nb.core.render import MimeData, NbElementRenderer, load_renderer
+from myst_nb.core.render import MimeData, NbElementRenderer
 
 from chalkbook.content.displays import assets, bundles, labels, pictures, widgets
 
@@ -75,13 +73,3 @@ class Additions(NbElementRenderer):
         if bundles.has_own_widget_scripts(self.env.app):
             for address, attributes in self.config.ipywidgets_js.items():
                 self.add_js_file(address, address, attributes)
-
-
-@cache
-def _load_renderer(name: str) -> type:
-    return type("Renderer", (Additions, load_renderer(name)), {})
-
-
-def install() -> None:
-    # A patch: myst-nb takes one renderer, by entry point, and a book may have chosen its own.
-    vars(sphinx_)["load_renderer"] = _load_renderer

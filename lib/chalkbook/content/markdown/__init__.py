@@ -2,12 +2,21 @@
 
 from sphinx.application import Sphinx
 
-from chalkbook.content.markdown import anchors, html_maths, patches, pictures
+from chalkbook.content.markdown import anchors, html_maths, pictures, syntax
 from chalkbook.core import order
+from chalkbook.patches.myst_nb import (
+    extend_notebook_parser,
+    extend_output_parser,
+    wrap_markdown_cells,
+)
+from chalkbook.patches.myst_parser import extend_parsers
 
 
 def setup(app: Sphinx) -> None:
-    patches.install()
+    extend_parsers(syntax.for_pages)
+    extend_notebook_parser(syntax.for_pages)
+    extend_output_parser(syntax.for_outputs)
+    wrap_markdown_cells(pictures.attached)
     app.add_transform(pictures.NoteLines)
     app.add_transform(pictures.FindPictures)
     app.add_transform(html_maths.FindMaths)

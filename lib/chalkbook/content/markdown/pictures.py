@@ -22,6 +22,7 @@ from sphinx.util.osutil import relative_uri
 from chalkbook.content.markdown import raw_html
 from chalkbook.core import files, order
 from chalkbook.core.storage import digest, write_whole
+from chalkbook.patches.myst_nb import notebook_settings
 
 logger = logging.getLogger(__name__)
 
@@ -84,7 +85,7 @@ class FindPictures(SphinxTransform):
         address = image["uri"]
         if pasted := _pasted(address, attachments):
             data, suffix = pasted
-            path = Path(vars(self.env)["mystnb_config"].output_folder, digest(data) + suffix)
+            path = Path(notebook_settings(self.env).output_folder, digest(data) + suffix)
             write_whole(path, data)
             image["uri"] = "/" + Path(os.path.relpath(path, self.env.srcdir)).as_posix()
         elif not ELSEWHERE.match(address):

@@ -28,3 +28,12 @@ def extend(parser: MarkdownIt, config: MdParserConfig, wary: bool = False) -> Ma
     parser.core.ruler.push("lift_displays", formulas.lift_displays)
     parser.add_render_rule("render_fault", faults.render, fmt="docutils")
     return parser
+
+
+def for_pages(parser: MarkdownIt, config: MdParserConfig) -> MarkdownIt:
+    return extend(parser, config, wary="dollarmath" not in config.enable_extensions)
+
+
+def for_outputs(parser: MarkdownIt, config: MdParserConfig) -> MarkdownIt:
+    """Jupyter shows the maths and tables in a cell's Markdown output. CommonMark has neither."""
+    return extend(parser, config).enable("table")

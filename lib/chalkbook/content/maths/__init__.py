@@ -5,6 +5,7 @@ from sphinx.config import Config
 from sphinx.ext.mathjax import MATHJAX_URL
 
 from chalkbook.content.maths import assets, labels, pages, titles
+from chalkbook.patches.sphinx import maths_renderers
 
 # MathJax's optional TeX packages whose commands KaTeX has too.
 PACKAGES = {"ams", "amscd", "bbox", "boldsymbol", "braket", "cancel", "color", "mhchem"}
@@ -16,7 +17,7 @@ def _book_has_chosen(app: Sphinx, config: Config) -> bool:
     return bool(
         config.html_math_renderer
         or config.mathjax_path != MATHJAX_URL
-        or set(app.registry.html_inline_math_renderers) != {"mathjax"}
+        or maths_renderers(app) != {"mathjax"}
         or {name.removeprefix("[tex]/") for name in loaded if name.startswith("[")} - PACKAGES
     )
 

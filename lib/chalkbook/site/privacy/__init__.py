@@ -7,11 +7,12 @@ The page leaves these out by itself, for the most part. The copies of it that re
 from sphinx.application import Sphinx
 
 from chalkbook.core import order
+from chalkbook.patches.markdown_it import replace_block_rule
 from chalkbook.site.privacy import cells, comments, credentials, downloads, missed_comments
 
 
 def setup(app: Sphinx) -> None:
-    missed_comments.install()
+    replace_block_rule(missed_comments.empty_then_parse)
     app.add_transform(comments.RemoveFromHtml)
     app.add_post_transform(comments.RemoveFromTex)
     app.add_event("chalkbook-cells-removed")

@@ -11,6 +11,7 @@ from sphinx.application import Sphinx
 
 from chalkbook.core.storage import Store, write_whole
 from chalkbook.core.workspace import executed_notebook, folders
+from chalkbook.patches.sphinx import stop_copying_sources
 from chalkbook.site.privacy.cells import Cell, published_cell, published_notebook, shows_code
 from chalkbook.site.privacy.comments import Comments
 
@@ -88,7 +89,7 @@ def _without_yaml_comments(front: re.Match[str]) -> str:
 
 
 def publish_source(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
-    vars(app.builder)["copysource"] = False  # Sphinx would copy the author's file as it stands
+    stop_copying_sources(app)
     if not context.get("sourcename"):
         return
     if source := _sources(app).get_bytes(page):

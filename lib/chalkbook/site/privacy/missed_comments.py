@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from markdown_it import parser_core
 from markdown_it.rules_core import StateCore, block
 
 OPENING = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|\\.|(?P<comment><!--)", re.DOTALL)
@@ -32,14 +31,8 @@ def _missed(state: StateCore) -> Iterator[re.Match[str]]:
                     yield found
 
 
-def _block(state: StateCore) -> None:
+def empty_then_parse(state: StateCore) -> None:
     while "<!--" in state.src and (found := next(_missed(state), None)):
         empty = "<!-- -->" + "\n" * found[0].count("\n")  # so that later lines keep their numbers
         state.src = state.src[: found.start()] + empty + state.src[found.end() :]
     block(state)
-
-
-def install() -> None:
-    """MyST, myst-nb and we ourselves each make parsers, and this private list reaches them all."""
-    rules = parser_core._rules
-    rules[:] = [(name, _block if name == "block" else rule) for name, rule in rules]

@@ -11,6 +11,7 @@ from chalkbook.core import order
 from chalkbook.core.reporting import report
 from chalkbook.core.storage import digest
 from chalkbook.core.workspace import folders, work_in_private
+from chalkbook.patches.myst_parser import label_equations
 from chalkbook.site.rebuild import facts
 from chalkbook.site.rebuild.builder import Builder
 from chalkbook.site.rebuild.folder import build_folder, lock, unlock
@@ -67,7 +68,7 @@ def _finish(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> None:
     work_in_private(app)
     lock(folders(app).build)
-    SphinxRenderer._random_label = _equation_label  # type: ignore[assignment, method-assign]
+    label_equations(_equation_label)
     app.add_builder(Builder, override=True)
     app.add_event("chalkbook-site-ready")
     app.connect(

@@ -6,39 +6,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 from chalkbook.core.files import link, publish
-
-# The theme does without these, or does their job itself.
-HANDLERS = (
-    "myst_nb.sphinx_ext.add_global_html_resources",
-    "sphinx_book_theme.",
-    "sphinx_copybutton.",
-    "sphinx_design.extension.add_static_assets",
-    "sphinx_thebe.",
-    "sphinx_togglebutton.",
-)
-ASSETS = (
-    "clipboard.min.js",
-    "copybutton.",
-    "let toggle",
-    "mystnb.",
-    "scripts/sphinx-book-theme.js",
-    "sphinx-thebe.",
-    "togglebutton.",
-)
-
-
-def _drop(app: Sphinx) -> None:
-    for listeners in list(app.events.listeners.values()):
-        for listener in list(listeners):
-            handler = listener.handler
-            if f"{handler.__module__}.{getattr(handler, '__name__', '')}".startswith(HANDLERS):
-                app.disconnect(listener.id)
-    for assets in (app.registry.css_files, app.registry.js_files):
-        assets[:] = [
-            (name, options)  # type: ignore[misc]
-            for name, options in assets
-            if not (name or options.get("body", "")).startswith(ASSETS)
-        ]
+from chalkbook.patches.jupyter_book import drop_default_extras
 
 
 def _link_design(app: Sphinx, doctree: nodes.document) -> None:
@@ -53,5 +21,5 @@ def _link_design(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def connect(app: Sphinx) -> None:
-    _drop(app)
+    drop_default_extras(app)
     app.connect("doctree-read", _link_design)

@@ -1,0 +1,28 @@
+"""What we need from Sphinx that it does not offer to extensions."""
+
+from typing import Any
+
+from sphinx.application import Sphinx
+
+
+def warnings_so_far(app: Sphinx) -> int:
+    """An extension that was loaded before ours may have warned, and only Sphinx has counted."""
+    return app._warncount
+
+
+def written_settings(app: Sphinx) -> dict[str, Any]:
+    """The settings that the book states. Sphinx's public view mixes them with the defaults."""
+    return app.config._raw_config | app.config.overrides
+
+
+def maths_renderers(app: Sphinx) -> set[str]:
+    """The names of the renderers that extensions have added. Sphinx has no call to list them."""
+    return set(app.registry.html_inline_math_renderers)
+
+
+def stop_copying_sources(app: Sphinx) -> None:
+    """Sphinx would publish each page's file as it stands, with its comments and removed cells.
+
+    Turning `html_copy_source` off would also take away the page's link to our own copy.
+    """
+    vars(app.builder)["copysource"] = False
