@@ -51,6 +51,69 @@ def test_a_module_is_followed_past_its_old_bytecode(project):
     assert ran(project.build()) == [], "a new time stamp alone is no change"
 
 
+OPTIONAL = (
+    "try:\n    import {0}\n    print({0}.VALUE)\nexcept (ImportError, AttributeError):\n    pass"
+)
+
+
+def test_source_and_prose_count_only_for_the_pages_that_use_them(project):
+    for name in ("README.md", "notes/one.md", "tests/test_one.py", "model.py", "kit/data.txt"):
+        project.write(name, "VALUE = 111\n")
+    pages(
+        project,
+        imports="import model\nprint(model.VALUE)",
+        reads="print(open('READ' + 'ME.md').read())",
+        lists="import os\nprint(sorted(os.listdir('notes')))",
+        looks="import os\nprint(os.path.exists('tests/' + 'test_' + 'two.py'))",
+        shell="!true",
+        missing=OPTIONAL.format("extra"),
+        hidden=OPTIONAL.format("lark"),
+        package=OPTIONAL.format("kit"),
+    )
+    project.build()
+    edit(project, "tests/test_one.py", "111", "222")
+    project.write("tests/test_three.py", "")
+    project.write("CHANGES.md", "")
+    assert ran(project.build()) == ["shell"]
+
+    edit(project, "model.py", "111", "222")
+    edit(project, "README.md", "111", "222")
+    project.write("notes/two.md", "")
+    project.write("tests/test_two.py", "")
+    assert ran(project.build()) == ["imports", "lists", "looks", "reads", "shell"]
+
+    project.write("kit/__init__.py", "VALUE = 333\n")
+    project.build()
+    assert ">333\n" in project.html("package")
+    for name in ("extra.py", "lark.py"):
+        project.write(name, "VALUE = 444\n")
+    project.build()
+    assert ">444\n" in project.html("missing")
+    assert ">444\n" in project.html("hidden")
+
+
+STAMPS = """
+def stamp(app, page, source):
+    from kit import late
+    source[0] += late.WORD
+
+def setup(app):
+    app.connect("source-read", stamp)
+"""
+
+
+def test_an_extension_counts_by_the_modules_that_the_build_imports(project, tmp_path):
+    for name, text in {"__init__": STAMPS, "late": "WORD = 'autumn'", "unused": "A = 1"}.items():
+        project.write(f"../library/kit/{name}.py", text)
+    project.configure(sphinx={"local_extensions": {"kit": str(tmp_path / "library")}})
+    project.build()
+    edit(project, "../library/kit/unused.py", "1", "2")
+    assert "writing" not in project.build()
+    edit(project, "../library/kit/late.py", "autumn", "spring")
+    project.build()
+    assert "spring" in project.html("index")
+
+
 def test_files_read_listed_or_looked_for(project, tmp_path):
     outside = tmp_path / "outside.txt"
     outside.write_text("far-1")

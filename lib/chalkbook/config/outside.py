@@ -1,12 +1,17 @@
 """Files beyond the book's folder that shape a build, though no page is seen to read them."""
 
 import os
+import time
+import uuid
 from functools import cache
 from pathlib import Path
 
 from sphinx.application import Sphinx
 
-from chalkbook.core.fingerprints import LITTER, editable_code
+from chalkbook.core import order
+from chalkbook.core.fingerprints import LITTER, Fingerprints, Snapshot, editable_code
+from chalkbook.core.paths import GENERATOR, imported_files, signature
+from chalkbook.core.storage import digest
 from chalkbook.core.workspace import fingerprints
 from chalkbook.patches.sphinx import written_settings
 
@@ -19,14 +24,61 @@ class Toolchain:
 
     def __init__(self, app: Sphinx) -> None:
         self.files = fingerprints(app)
-        self.paths = editable_code() + named_in_settings(app)
+        self.editable = editable_code()
+        self.imported = imported_files()
+        self.named = named_in_settings(app)
+        self.late = LateImports(self.files, self.imported)
         self.at_start = self._hashes()
+        app.connect("build-finished", self.late.note, priority=order.NOTE_LATE_IMPORTS)
 
     def _hashes(self) -> list[str]:
-        return [self.files.packages(), self.files.code(self.paths + personal_settings())]
+        code: Snapshot = {}
+        for path in self.editable:
+            code |= self.files.tree(path) or {path: self.files.of(path)}
+        # Of another package's modules that we have not imported, only the names count.
+        for path in code.keys() - self.imported:
+            if path.endswith(".py") and not path.startswith(GENERATOR):
+                code[path] = None
+        outside = self.files.code(self.named + personal_settings())
+        return [self.files.packages(), digest(code), outside, self.late.edition]
 
     def has_changed(self) -> bool:
-        return self.at_start != self._hashes()
+        self.late.note()
+        return self.late.have_changed() or self.at_start != self._hashes()
+
+
+class LateImports:
+    """The editable modules that this build or an earlier one imported once it was under way.
+
+    No key can hold their hashes, since they are not known in time. So keys hold an `edition`,
+    which is replaced when any of these modules changes.
+    """
+
+    def __init__(self, files: Fingerprints, early: set[str]) -> None:
+        self.files, self.early = files, early
+        self.started = time.time_ns()
+        kept = files.store.get("late imports") or ["", {}]
+        self.edition: str = kept[0]
+        self.modules: Snapshot = kept[1]
+        if not self.edition or self.have_changed():
+            self.edition, self.modules = uuid.uuid4().hex, {}
+            self._save()
+
+    def have_changed(self) -> bool:
+        return any(self.files.of(path) != then for path, then in self.modules.items())
+
+    def note(self, *_: object) -> None:
+        """Call this before keeping anything that such a module may have helped to make."""
+        new = imported_files() - self.early - self.modules.keys()
+        for path in new:
+            if not path.startswith(GENERATOR):
+                content, now = self.files.of(path), signature(path)
+                is_newer = now and self.started < max(now[1:3]) < time.time_ns()
+                self.modules[path] = "perhaps saved since its import" if is_newer else content
+                self._save()
+
+    def _save(self) -> None:
+        self.files.store.put("late imports", [self.edition, self.modules])
 
 
 @cache

@@ -74,4 +74,5 @@ KEEP_PAGE_FOR_EXPORT = 900  # Every feature has added its scripts and styles.
 # 9. Every page has been written: "build-finished". Features ship their files at 500.
 REPORT_MISSING_FILES = 900
 MAKE_OUTPUTS = 900  # These are the slides, the PDF and the notebooks.
+NOTE_LATE_IMPORTS = 980  # Every step that might import a module has run.
 DELIVER_SITE = 990  # This also counts the warnings, so no step may warn after it.

@@ -1,18 +1,24 @@
 """Results of jobs, and the rule for when one is out of date.
 
-A result depends on every file of the project, whether or not its page is seen to read it. Two
-kinds of file would then make every edit rerun everything, so they count only for the pages that
-use them: the text of the book (pages, _config.yml, _toc.yml) and the files that cells write.
+A result depends on every data file of the project, since a C library may open one unseen. Other
+files count only for the pages that use them: Python source, prose, the book's settings
+(_config.yml, _toc.yml) and the files that cells write.
 """
 
 from __future__ import annotations
 
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from chalkbook.core.fingerprints import FOLDER, Fingerprints, Snapshot, differences
+from chalkbook.core.fingerprints import (
+    FOLDER,
+    Fingerprints,
+    Snapshot,
+    differences,
+    is_code_or_prose,
+)
 from chalkbook.core.paths import signature
 from chalkbook.core.storage import Store, digest
 from chalkbook.execution.driver import Run
@@ -34,11 +40,19 @@ class Record:
     spawned: bool
     # The environment variables that its code names, each with a hash of its value.
     variables: dict[str, str]
+    # The folders in which its imports looked for modules.
+    searched: list[str] = field(default_factory=list)
 
     def uses(self, path: str, job: Job) -> bool:
         # A library written in C opens files unseen, but the code then names the file.
         named = Path(path).name in job.code
         return self.spawned or named or path in self.used or f"{Path(path).parent}/" in self.used
+
+    def could_import(self, path: str) -> bool:
+        """A module that comes or goes may hide another, or decide whether an import fails."""
+        file = Path(path)
+        folders = file.parents[:2] if file.stem == "__init__" else [file.parent]
+        return file.suffix == ".py" and any(str(one.resolve()) in self.searched for one in folders)
 
 
 class Cache:
@@ -90,11 +104,7 @@ class Cache:
         if changes is None:
             return "its record is lost"
         for path, verb in changes:
-            if path in self.generated:
-                matters = path not in record.wrote and record.uses(path, job)
-            else:
-                matters = record.spawned or verb != "changed" or path not in self.text
-            if matters:
+            if self._matters(path, verb, record, job):
                 return f"{self.name(path)} {verb}"
         for path, then in record.used.items():
             own = path in record.wrote and then != CHANGED_WHILE_RUNNING
@@ -109,6 +119,15 @@ class Cache:
         if record.wrote and not job.is_snippet and self.store.get(["last", job.page]) != job.key:
             return "a later run may have replaced the files that it writes"
         return None
+
+    def _matters(self, path: str, verb: str, record: Record, job: Job) -> bool:
+        if path in self.text and verb == "changed":
+            return record.spawned  # A page that opened it has it in `used`.
+        if path in self.generated and path in record.wrote:
+            return False
+        if path in self.generated or is_code_or_prose(path):
+            return record.uses(path, job) or (verb != "changed" and record.could_import(path))
+        return True
 
     def note_start(self, job: Job) -> None:
         """From now on, the files that the page writes are not those of any earlier result."""
@@ -139,6 +158,7 @@ class Cache:
             variables={
                 name: digest(os.environ.get(name)) for name in run.touched.get("variables", ())
             },
+            searched=sorted(map(os.path.realpath, run.touched.get("searched", ()))),
         )
         self.generated |= set(filter(self._is_inside, record.wrote)) - self.text
         self.records[job.key] = None if run.failure else record

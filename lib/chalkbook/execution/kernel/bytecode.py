@@ -4,20 +4,16 @@ Python trusts a .pyc whose source has the same size and the same second on its c
 edit can go unseen. Installed packages keep their bytecode: their versions are in every cache key.
 """
 
-import os
 from importlib.machinery import SourceFileLoader
-from pathlib import Path
 from types import CodeType
 
-from chalkbook.core.paths import INSTALLED
-
-_GENERATOR = str(Path(__file__).parents[2]) + os.sep
+from chalkbook.core.paths import GENERATOR, INSTALLED
 
 _get_cached_code = SourceFileLoader.get_code
 
 
 def _get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
-    if loader.path.startswith((*INSTALLED, _GENERATOR)):
+    if loader.path.startswith((*INSTALLED, GENERATOR)):
         return _get_cached_code(loader, fullname)
     return loader.source_to_code(loader.get_data(loader.path), loader.path)
 

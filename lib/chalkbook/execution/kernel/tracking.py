@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from chalkbook.core.paths import INSTALLED, signature
+from chalkbook.core.paths import INSTALLED, imported_files, signature
 from chalkbook.execution.kernel import mentions
 
 # Audit events, with the positions of the arguments that name a file.
@@ -40,6 +40,9 @@ class Tracker:
         self.is_guessing = False
 
     def start(self) -> None:
+        # Python's own start, or an IPython profile, may already have imported from the project.
+        self._note("used", *imported_files())
+        self._note("searched", ".", *sys.path, *sys.path_importer_cache)
         sys.addaudithook(self._audit)
         # Python has no audit event for asking whether a file exists.
         for name in ("stat", "lstat", "access"):
@@ -73,6 +76,7 @@ class Tracker:
         return {
             "used": found["used"],
             "listed": sorted(found["listed"]),
+            "searched": sorted(found["searched"]),
             "wrote": sorted({*found["wrote"], *changed}),
             "spawned": bool(found["command"]),
             "variables": sorted(mentions.variables_named(strings)),
@@ -80,7 +84,7 @@ class Tracker:
 
     def _read_journal(self) -> dict[str, dict[str, Any]]:
         """For each kind of entry, its paths, with the signature that each had when first met."""
-        kinds = ("used", "listed", "wrote", "database", "command")
+        kinds = ("used", "listed", "searched", "wrote", "database", "command")
         found: dict[str, dict[str, Any]] = {kind: {} for kind in kinds}
         Path(self.journal).touch()
         *lines, _ = Path(self.journal).read_text(encoding="utf-8").split("\n")
@@ -124,8 +128,8 @@ class Tracker:
             self._note("wrote", *(arguments[at] for at in WRITES[event]))
         elif event in ("os.listdir", "os.scandir"):
             # Every import lists the page's folder; that is not the page asking what is there.
-            if "importlib" not in sys._getframe(1).f_code.co_filename:
-                self._note("listed", arguments[0] or ".")
+            is_import = "importlib" in sys._getframe(1).f_code.co_filename
+            self._note("searched" if is_import else "listed", arguments[0] or ".")
         elif event == "sqlite3.connect":
             self._note("used", database := _database_file(arguments[0]))
             self._note("database", database)
