@@ -8,6 +8,7 @@ pytestmark = pytest.mark.slow
 
 CHART = "alt.Chart({data}, description='Two <bars>').mark_bar().encode(x='x:N')"
 INLINE = CHART.format(data="alt.Data(values=[{'x': 'inline'}])")
+BROKEN = f"{INLINE}.transform_filter('1 +* 2')"
 
 
 def test_charts_are_svg_files_however_they_are_shown(project):
@@ -16,6 +17,7 @@ def test_charts_are_svg_files_however_they_are_shown(project):
         a=NOTEBOOK + "# A\n" + cell(f"import altair as alt\n{INLINE}")
         + cell("alt.renderers.enable('html')\n" + CHART.format(data="'data.csv'"))
         + cell(f"from myst_nb import glue\nglue('bars', {INLINE}, display=False)")
+        + cell(BROKEN, ":tags: [remove-output]\n") + cell(BROKEN, ":tags: [remove-cell]\n")
         + "\n```{glue:figure} bars\nGlued.\n```\n",
         b="# B\n\n```{glue} bars\n:doc: a.md\n```\n",
     )  # fmt: skip
@@ -32,7 +34,5 @@ def test_charts_are_svg_files_however_they_are_shown(project):
 
 
 def test_a_chart_that_cannot_be_drawn_fails_the_build(project):
-    project.pages(
-        a=NOTEBOOK + "# A\n" + cell(f"import altair as alt\n{INLINE}.transform_filter('1 +* 2')")
-    )
+    project.pages(a=NOTEBOOK + "# A\n" + cell(f"import altair as alt\n{BROKEN}"))
     assert "a.md:9: WARNING: this chart cannot be drawn" in project.fail()

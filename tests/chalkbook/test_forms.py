@@ -109,6 +109,7 @@ def test_settings_under_another_name_are_not_passed_over(project):
         ("_toc.yml", TOC + "- file: a\n  sections:\n  - fil: b\n", "6: entry does not contain"),
         ("_toc.yml", TOC + "- file: a\nnumbered: true\n", "5: Unknown keys"),
         ("_toc.yml", "root: index\nchapters:\n- file: a\n", "1: start the file with"),
+        ("_toc.yml", "- file: index\n- file: a\n", "1: .*run `jupyter-book toc migrate "),
         ("_config.yml", "title:\xa0A\nauthor: B\n", "1: this line has a no-break space"),
         ("_config.yml", "execute:\n  timeout: null\n", "2: .* or -1 for no limit"),
         ("_config.yml", "execute:\n  execute_notebooks: Cache\n", "2: .* is not one of"),

@@ -25,6 +25,10 @@ logger = logging.getLogger(__name__)
 
 LISTS = ("parts", "chapters", "sections", "subtrees", "entries")
 PAGES = ("root", "file")
+OLD_FORMAT = (
+    "this is a list, as before Jupyter Book 0.11. In the book's folder, "
+    "run `jupyter-book toc migrate _toc.yml -o _toc.yml`"
+)
 
 
 def require_readable(path: Path) -> None:
@@ -33,7 +37,7 @@ def require_readable(path: Path) -> None:
         hints = [f"rename {other.name} to {path.name}" for other in misnamed(path)]
         hints += [f"is the book in {toc.parent}?" for toc in sorted(path.parent.glob("*/_toc.yml"))]
         raise SettingsError(f"{path} is missing: {[*hints, 'is this the folder of a book?'][0]}")
-    content = read_yaml(path)
+    content = read_yaml(path, if_list=OLD_FORMAT)
     try:
         parse_toc_data(content)
     except (MalformedError, TypeError, ValueError) as error:

@@ -32,7 +32,7 @@ def explain(error: yaml.MarkedYAMLError, text: str = "") -> tuple[int, str]:
     return line, f"this is not valid YAML: {error.problem}{remedy}"
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path, if_list: str = "") -> dict[str, Any]:
     try:
         text = path.read_text(encoding="utf-8-sig")
         content = yaml.load(text, Loader)
@@ -43,6 +43,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise SettingsError("{}:{}: {}".format(path, *explain(error, text))) from None
     except yaml.YAMLError as error:
         raise SettingsError(f"{path}:1: this is not valid YAML: {error}") from None
+    if isinstance(content, list) and if_list:
+        raise SettingsError(f"{path}:1: {if_list}")
     if not isinstance(content, dict | None):
         raise SettingsError(f"{path}:1: expected lines of the form `key: value`")
     return content or {}

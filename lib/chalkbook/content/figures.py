@@ -11,15 +11,12 @@ from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
-from sphinx.util import logging
 
 from chalkbook.core import order
 from chalkbook.core.files import publish
 from chalkbook.core.processes import PAINTER
 from chalkbook.core.storage import code_digest, digest
 from chalkbook.core.workspace import store
-
-logger = logging.getLogger(__name__)
 
 VEGA_LITE = re.compile(r"(?P<glue>.*/(?=application))?application/vnd\.vegalite\.v\d+[+.]json")
 SVG = "image/svg+xml"
@@ -54,15 +51,14 @@ def _draw_ahead(app: Sphinx, result: dict[str, Any]) -> None:
             _draw(app, spec)
 
 
-def convert(app: Sphinx, outputs: Iterable[dict[str, Any]], line: int) -> None:
-    """Replace each chart among the outputs by its drawing."""
+def convert(app: Sphinx, outputs: Iterable[dict[str, Any]]) -> list[tuple[dict[str, Any], str]]:
+    """Replace each chart among the outputs by its drawing. Returns those that fail, and why."""
+    failed = []
     for output, prefix, spec in _charts(outputs):
         drawing = _draw(app, spec)
         output["data"] = {f"{prefix}text/plain": alt_text(spec)}
         if "error" in drawing:
-            logger.warning(
-                "this chart cannot be drawn: %s", drawing["error"], location=(app.env.docname, line)
-            )
+            failed.append((output, f"this chart cannot be drawn: {drawing['error']}"))
             continue
         output["metadata"]["alt"] = alt_text(spec)
         # A lab may start out looking like another chart, but must not share its file's name.
@@ -71,6 +67,7 @@ def convert(app: Sphinx, outputs: Iterable[dict[str, Any]], line: int) -> None:
         # myst-nb will name the image by this hash.
         name = hashlib.sha256(os.linesep.join(svg.splitlines()).encode()).hexdigest()
         app.env.temp_data.setdefault("chalkbook_charts", {})[name] = spec
+    return failed
 
 
 def alt_text(spec: dict[str, Any]) -> str:

@@ -59,11 +59,13 @@ MYST_NB_CHOOSES_OUTPUTS = 4
 MYST_NB_PASTES_GLUE = 5
 FILL_IN_THEOREM_NAMES = 5
 FIND_GLUED_MATHS = 6
+SPLIT_LATEX_OUTPUTS = 6  # The LaTeX of a table that is shown as HTML is gone by now.
 LINK_TO_HEADINGS = 8  # The next step would call these links dead.
 MYST_RESOLVES_REFERENCES = 9
 SPHINX_RESOLVES_REFERENCES = 10
 ARRANGE_FOR_THEME = 700
 TYPESET_MATHS = 800  # Every feature has made its formulas.
+FIND_PERCENTAGES = 800  # The next step would hide the evidence.
 REMOVE_TEX_COMMENTS = 900
 
 # 8. The page is put into the theme's template: "html-page-context".

@@ -6,7 +6,13 @@ from typing import Any
 from docutils import nodes
 from myst_nb.core.render import MimeData, NbElementRenderer
 
-from chalkbook.content.displays import assets, bundles, labels, pictures, widgets
+from chalkbook.content.displays import assets, bundles, labels, latex, pictures, widgets
+
+
+def _with_source(formulas: list[nodes.Element], data: MimeData) -> list[nodes.Element]:
+    for formula in formulas:
+        formula[latex.WRITTEN] = data.string
+    return formulas
 
 
 class Additions(NbElementRenderer):
@@ -49,6 +55,12 @@ class Additions(NbElementRenderer):
         [raw] = super().render_text_html(data)
         raw[:] = [nodes.Text(pictures.with_alts(data.string, data.output_metadata))]
         return [raw]
+
+    def render_text_latex(self, data: MimeData) -> list[nodes.Element]:
+        return _with_source(super().render_text_latex(data), data)
+
+    def render_text_latex_inline(self, data: MimeData) -> list[nodes.Element]:
+        return _with_source(super().render_text_latex_inline(data), data)
 
     def render_widget_view(self, data: MimeData) -> list[nodes.Element]:
         view: Any = data.content

@@ -22,4 +22,5 @@ def setup(app: Sphinx) -> None:
     app.add_transform(html_maths.FindMaths)
     app.add_post_transform(html_maths.FindGluedMaths)
     app.add_post_transform(anchors.LinkToHeadings)
+    app.connect("doctree-read", anchors.note_anchors)
     app.connect("build-finished", pictures.report_missing, priority=order.REPORT_MISSING_FILES)

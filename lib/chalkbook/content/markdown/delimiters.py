@@ -23,6 +23,9 @@ MONEY = re.compile(
     """,
     re.VERBOSE,
 )
+# No price runs up to the next one with a lone letter, a script or a bracket, as $1 - p$5 does.
+MATHS_END = re.compile(r"(?:(?<![A-Za-z])[a-z]|[\^_]\w|[})])\Z")
+IN_ADDRESS = re.compile(r"://(?:[^\s<>()\[\]|\"`]|\([^\s()]*\))*\Z")
 # Jupyter's users escape a dollar sign twice: once for Markdown, and once for MathJax.
 ESCAPED_TWICE = re.compile(r"\\\\\$(?![A-Za-z\\$])")
 NEXT_DOLLAR_OPENS = re.compile(r"\$[^\s$][^$]* [A-Za-z]{2,},? \(?\$[\w\\]")
@@ -119,6 +122,10 @@ def _closing(text: str, opening: re.Match[str]) -> re.Match[str] | None:
 
 def _dollars_are_maths(text: str, formula: Formula, wary: bool) -> bool:
     start, end, tex = formula.start, formula.end, formula.tex
+    if IN_ADDRESS.search(text, 0, start) or IN_ADDRESS.search(tex):
+        return False  # https://example.org/?$top=1&$skip=2
+    if text[end : end + 1].isdigit() and MATHS_END.search(tex) and not WORD.search(tex):
+        return True
     if MONEY.match(text, start):
         return False
     if NEXT_DOLLAR_OPENS.match(text, start) and len(re.findall(r"(?<!\\)\$", text[start:])) % 2:

@@ -7,6 +7,8 @@ from markdown_it.tree import SyntaxTreeNode
 from myst_parser.mdit_to_docutils.base import DocutilsRenderer, token_line
 from sphinx.util import logging
 
+from chalkbook.content.markdown.delimiters import Formula
+
 logger = logging.getLogger(__name__)
 
 # Any command is TeX if an argument or a script follows it. These are TeX even when bare.
@@ -45,6 +47,16 @@ def raw_tex_at(text: str, start: int) -> str:
         return ""
     excerpt = text[start:].partition("\n")[0][:60]
     return f"raw TeX: {cause}: {excerpt}"
+
+
+def first_raw_tex(text: str, found: list[Formula]) -> tuple[int, str] | None:
+    """The place and the message of the first TeX that is in none of a text's formulas."""
+    for sign in re.finditer(r"\$+|\\.", text):
+        at = sign.start()
+        is_outside = not any(formula.start <= at < formula.end for formula in found)
+        if is_outside and (message := raw_tex_at(text, at)):
+            return at, message
+    return None
 
 
 def mark(token: Token, message: str, row: int = 0) -> None:

@@ -79,10 +79,6 @@ def _wrapped(node: nodes.raw, pieces: list[nodes.Node]) -> Iterator[nodes.Node]:
 
 
 def _report_raw_tex(node: nodes.raw, start: int, text: str, found: list[Formula]) -> None:
-    for mark in re.finditer(r"\$+|\\.", text):
-        at = mark.start()
-        if any(formula.start <= at < formula.end for formula in found):
-            continue
-        if message := faults.raw_tex_at(text, at):
-            faults.report(message, "{}:{}".format(*raw_html.place(node, start + at)))
-            return
+    if fault := faults.first_raw_tex(text, found):
+        at, message = fault
+        faults.report(message, "{}:{}".format(*raw_html.place(node, start + at)))

@@ -1,15 +1,15 @@
-"""Pictures, film and sound that Sphinx would leave out: in raw HTML, or pasted into a notebook."""
+"""Pictures and other files that Sphinx would leave out: in raw HTML, or pasted into a notebook."""
 
 import base64
-import html
 import mimetypes
 import os
+import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from docutils import nodes
 from sphinx import addnodes
@@ -19,17 +19,15 @@ from sphinx.transforms import SphinxTransform
 from sphinx.util import logging
 from sphinx.util.osutil import relative_uri
 
-from chalkbook.content.markdown import raw_html
+from chalkbook.content.markdown import anchors, raw_html
 from chalkbook.core import files, order
 from chalkbook.core.storage import digest, write_whole
 from chalkbook.patches.myst_nb import notebook_settings
 
 logger = logging.getLogger(__name__)
 
-TAGS = {"img", "video", "audio", "source", "track", "embed", "object", "iframe"}
-ATTRIBUTES = {"src", "srcset", "poster", "data"}
 MEDIA = ("image/", "video/", "audio/", "application/pdf")
-ELSEWHERE = re.compile(r"(?!attachment:|file:)[A-Za-z][\w+.-]+:|//|#|$")
+ELSEWHERE = re.compile(r"(?!attachment:|file:)[A-Za-z][\w+.-]+:|//|[#?]|$")
 # A notebook holds each attachment as {MIME type: data}.
 Attachments = Mapping[str, Mapping[str, str]]
 
@@ -89,46 +87,46 @@ class FindPictures(SphinxTransform):
             write_whole(path, data)
             image["uri"] = "/" + Path(os.path.relpath(path, self.env.srcdir)).as_posix()
         elif not ELSEWHERE.match(address):
-            names = (name for name in (address, _path(address)) if self.file(name).is_file())
+            names = (
+                name for name in (address, raw_html.path(address)) if self.file(name).is_file()
+            )
             image["uri"] = next(names, address)
 
     def mend_html(self, node: nodes.raw, attachments: Attachments) -> None:
-        markup = written = node.astext()
-        for tag, name, found in reversed(list(raw_html.attributes(written))):
-            is_link = (tag, name) == ("a", "href")
-            if not (is_link or (tag in TAGS and name in ATTRIBUTES)):
-                continue
-            value = html.unescape(found[2].strip("\"'")).strip()
-            is_list = name == "srcset" and "data:" not in value
-            mended = value
-            for address in set(re.findall(r"(?:^|,)\s*([^\s,]+)", value)) if is_list else [value]:
-                if ELSEWHERE.match(address):
-                    continue
-                if published := self.publish(address, attachments, only_media=is_link):
-                    mended = re.sub(rf"(?<![^\s,]){re.escape(address)}", published, mended)
-                elif not is_link:
-                    place = "{}:{}".format(*raw_html.place(node, found.start()))
-                    _expected(self.env)[self.env.docname].append((address, place))
-            if mended != value:
-                markup = f'{markup[: found.start(2)]}"{html.escape(mended)}"{markup[found.end() :]}'
-        if markup != written:
-            node[:] = [nodes.Text(markup)]
+        def mended(address: str, tag: str, offset: int) -> str:
+            is_link = tag == "a"
+            if ELSEWHERE.match(address) or (is_link and anchors.page_at(self.env, address)):
+                return address
+            if published := self.publish(address, attachments, is_link):
+                page = self.app.builder.get_target_uri(self.env.docname) if self.is_html else ""
+                _, mark, fragment = address.partition("#")
+                return relative_uri(page, published) + mark + fragment
+            # A link may lead out of the book, to another part of the same host.
+            is_outside = posixpath.normpath(
+                posixpath.join(posixpath.dirname(self.env.docname), address)
+            ).startswith(("/", ".."))
+            if not (is_link and is_outside):
+                place = "{}:{}".format(*raw_html.place(node, offset))
+                _expected(self.env)[self.env.docname].append((address, place))
+            return address
 
-    def publish(self, address: str, attachments: Attachments, only_media: bool) -> str | None:
-        """Put the file in the site, and return its address from this page."""
-        if not (content := _pasted(address, attachments)):
-            file = self.file(_path(address))
-            kind = mimetypes.guess_type(file)[0] or ""
-            # A web page is not moved, since it would lose the files beside it.
-            if kind == "text/html" or (only_media and not kind.startswith(MEDIA)):
-                return None
-            self.env.note_dependency(str(file))
-            if not file.is_file():
-                return None
-            content = file.read_bytes(), file.suffix.lower()
-        page = self.app.builder.get_target_uri(self.env.docname) if self.is_html else ""
-        _, mark, fragment = address.partition("#")
-        return relative_uri(page, files.publish(self.env, *content)) + mark + fragment
+        raw_html.change_addresses(node, mended)
+
+    def publish(self, address: str, attachments: Attachments, is_link: bool) -> str | None:
+        """Put the file in the site, and return its path there."""
+        if content := _pasted(address, attachments):
+            return files.publish(self.env, *content)
+        name, whole = self.env.relfn2path(raw_html.path(address), self.env.docname)
+        file, kind = Path(whole), mimetypes.guess_type(whole)[0] or ""
+        # A web page would lose the files beside it, and a page's source may hold what is private.
+        if kind == "text/html" or self.env.path2doc(whole) or file.is_dir():
+            return None
+        self.env.note_dependency(whole)
+        if not file.is_file():
+            return None
+        if is_link and not kind.startswith(MEDIA):  # a download keeps its name
+            return "_downloads/" + quote(self.env.dlfiles.add_file(self.env.docname, name))
+        return files.publish(self.env, file.read_bytes(), file.suffix.lower())
 
     def file(self, name: str) -> Path:
         return Path(self.env.relfn2path(name, self.env.docname)[1])
@@ -146,15 +144,17 @@ def report_missing(app: Sphinx, error: Exception | None) -> None:
         base = "/" + app.builder.get_target_uri(page)
         for address, place in reversed(_expected(app.env).get(page, [])):
             path = unquote(urlsplit(urljoin(base, address)).path).lstrip("/")
-            if not Path(app.outdir, path).exists():
-                is_page = path.endswith((".html", ".htm"))
-                advice = "put a web page in `_static`" if is_page else "there is no such file"
-                message = f"{address} is not in the site: {advice}"
+            if not any(Path(app.outdir, name).exists() for name in (path, f"{path}.html")):
+                message = f"{address} is not in the site: {_advice(app, path)}"
                 logger.warning("%s", message, location=place, type="image", subtype="not_readable")
 
 
-def _path(address: str) -> str:
-    return unquote(re.split("[?#]", address)[0]).replace("\\", "/")
+def _advice(app: Sphinx, path: str) -> str:
+    if path.endswith((".html", ".htm")):
+        return "put a web page in `_static`"
+    if path.endswith(tuple(app.config.source_suffix)):
+        return "a page's source is not published. Link to a page that _toc.yml lists"
+    return "there is no such file"
 
 
 def _pasted(address: str, attachments: Attachments) -> tuple[bytes, str] | None:

@@ -34,6 +34,7 @@ def _use_katex(app: Sphinx, config: Config) -> None:
 
 def setup(app: Sphinx) -> None:
     app.add_transform(labels.NumberEquations)
+    app.add_post_transform(pages.FindPercentages)
     app.connect("config-inited", _use_katex)
     app.connect("html-page-context", assets.add_where_used)
     app.connect("build-finished", assets.remove_if_unused)

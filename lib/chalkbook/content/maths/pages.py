@@ -12,6 +12,7 @@ from sphinx.util.math import get_node_equation_number
 from sphinx.writers.html5 import HTML5Translator
 
 from chalkbook.content.maths import engine
+from chalkbook.content.maths.dialect import without_comments
 from chalkbook.content.maths.labels import resolve_references
 from chalkbook.core import order
 from chalkbook.core.storage import digest
@@ -19,6 +20,7 @@ from chalkbook.core.storage import digest
 logger = logging.getLogger(__name__)
 
 CLASSES = "math typeset notranslate nohighlight"
+PER_CENT = re.compile(r"(\d+(?:\\[,; ])?)%")
 
 
 def formulas_in(doctree: nodes.Node) -> list[nodes.Element]:
@@ -26,10 +28,7 @@ def formulas_in(doctree: nodes.Node) -> list[nodes.Element]:
 
 
 def _formula(node: nodes.Element) -> engine.Formula:
-    tex = node.get("tex", node.astext())
-    if "text_latex" in node["classes"] and r"\text" not in tex:
-        tex = re.sub(r"(?<!\\)\$+", r"\\ ", tex)  # a cell may show several formulas in one output
-    return tex, isinstance(node, nodes.math_block)
+    return node.get("tex", node.astext()), isinstance(node, nodes.math_block)
 
 
 def _tie_to_punctuation(node: nodes.math) -> None:
@@ -64,20 +63,39 @@ class Typeset(SphinxPostTransform):
             node["typeset"] = result
             if "error" in result:
                 message = engine.complaint(_formula(node)[0], result)
-                logger.warning(message, location=self.place(node, result["token"]))
+                logger.warning(message, location=_place(node, result["token"]))
             elif isinstance(node, nodes.math):
                 _tie_to_punctuation(node)
 
-    def place(self, node: nodes.Element, token: str) -> Any:
-        """The line of the fault itself. A node knows only where its paragraph or block starts."""
-        source, line = get_source_line(node)
-        if not (source and line and Path(source).is_file()):
-            return node
-        lines = Path(source).read_text(encoding="utf-8-sig", errors="replace").split("\n")
-        rows = node.get("tex", node.astext()).split("\n")
-        row = next((row for row in rows if row.strip() and token in row), "").strip()
-        later = (n for n, text in enumerate(lines, 1) if n >= line and row in text)
-        return f"{source}:{next(later, line)}"
+
+class FindPercentages(SphinxPostTransform):
+    """To TeX, the rest of the line after 5% is a comment."""
+
+    default_priority = order.FIND_PERCENTAGES
+
+    def run(self, **kwargs: Any) -> None:
+        for node in formulas_in(self.document):
+            tex = node.get("tex", node.astext())
+            sign = PER_CENT.search(tex)
+            if sign and without_comments(PER_CENT.sub(r"\1\\%", tex)) != without_comments(tex):
+                logger.warning(
+                    "%s",
+                    rf"the % of {sign[0]} starts a comment in TeX, which hides the rest of the "
+                    r"line. Write \% for per cent, or put a space before a comment",
+                    location=_place(node, sign[0]),
+                )
+
+
+def _place(node: nodes.Element, token: str) -> Any:
+    """The line of the fault itself. A node knows only where its paragraph or block starts."""
+    source, line = get_source_line(node)
+    if not (source and line and Path(source).is_file()):
+        return node
+    lines = Path(source).read_text(encoding="utf-8-sig", errors="replace").split("\n")
+    rows = node.get("tex", node.astext()).split("\n")
+    row = next((row for row in rows if row.strip() and token in row), "").strip()
+    later = (n for n, text in enumerate(lines, 1) if n >= line and row in text)
+    return f"{source}:{next(later, line)}"
 
 
 def _result(writer: HTML5Translator, node: nodes.Element) -> engine.Result:
