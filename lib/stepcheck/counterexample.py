@@ -1,7 +1,7 @@
 """A case against a claim, set out so that a reader can follow it. All of it is plain text."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -29,12 +29,27 @@ class Counterexample:
     right: str
     conclusion: str
 
+    def givens_sentence(self, markup: Callable[[str], str] = str) -> str:
+        """Such as "Take n = 3, a = 1.", or nothing. `markup` is applied to each item."""
+        return _sentence("Take", self.givens, markup)
+
+    def findings_sentence(self, markup: Callable[[str], str] = str) -> str:
+        """Such as "Then E[X] = 1.", or nothing. `markup` is applied to each item."""
+        return _sentence("Then", self.findings, markup)
+
     def text(self) -> str:
+        """The whole counterexample, for a terminal."""
         widths = [max(map(len, column)) for column in zip(*self.table, strict=True)]
         rows = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in self.table]
-        givens = [f"Take {', '.join(self.givens)}."] * bool(self.givens)
-        findings = [f"Then {', '.join(self.findings)}."] * bool(self.findings)
-        return "\n".join([self.story, *givens, *rows, *findings, self.conclusion]).lstrip("\n")
+        lines = [self.story, self.givens_sentence(), *rows, self.findings_sentence()]
+        return "\n".join([*filter(None, lines), self.conclusion])
+
+
+def _sentence(start: str, items: list[str], markup: Callable[[str], str]) -> str:
+    if not items:
+        return ""
+    punctuated = [f"{item}," for item in items[:-1]] + [f"{items[-1]}."]
+    return " ".join([start, *map(markup, punctuated)])
 
 
 class Quantity(NamedTuple):

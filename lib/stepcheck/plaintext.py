@@ -27,8 +27,10 @@ SIGNS = {
     r"\dots": "…",
 }
 MARKS = {r"\hat": "\u0302", r"\tilde": "\u0303", r"\bar": "\u0304", r"\check": "\u030c"}
-LOW = dict(zip("0123456789+−=aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True))
-HIGH = dict(zip("0123456789+−ijkmn", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁱʲᵏᵐⁿ", strict=True))
+SUBSCRIPTS = dict(
+    zip("0123456789+−=aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
+)
+SUPERSCRIPTS = dict(zip("0123456789+−ijkmn", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁱʲᵏᵐⁿ", strict=True))
 
 
 def greek(command: str) -> str | None:
@@ -50,15 +52,26 @@ def plain(row: Row, indices: Mapping[str, int] | None = None) -> str:
                 atom = atom._replace(sub=atom.sub[:1], sup=())
         sub = tuple(a._replace(text=str(indices.get(a.text, a.text))) for a in atom.sub)
         text += _base(atom, indices, len(row) > 1 or bool(atom.sup))
-        text += _script(sub, LOW, "_") + _script(atom.sup, HIGH, "^")
+        text += _script(sub, SUBSCRIPTS, "_") + _script(atom.sup, SUPERSCRIPTS, "^")
         text += " " if atom.text in OVER_AN_INDEX else ""
     return "−" + text[3:] if text.startswith(" − ") else text
 
 
-def _script(row: Row, letters: dict[str, str], mark: str) -> str:
-    text = plain(row).replace(" ", "")
+def as_script(text: str, letters: Mapping[str, str]) -> str | None:
+    """The text in Unicode's subscript or superscript letters, or None if one of them is missing.
+
+    >>> as_script("i+1", SUBSCRIPTS)
+    'ᵢ₊₁'
+    """
     if all(letter in letters for letter in text):
         return "".join(letters[letter] for letter in text)
+    return None
+
+
+def _script(row: Row, letters: dict[str, str], mark: str) -> str:
+    text = plain(row).replace(" ", "")
+    if (small := as_script(text, letters)) is not None:
+        return small
     return f"{mark}{text}" if text.isalnum() else f"{mark}({text})"
 
 

@@ -117,3 +117,13 @@ def test_broken_settings_give_their_line(check, book, name, text, line):
     status, printed = check(book.root)
     assert status == 2
     assert printed.startswith(f"{book.root / name}:{line}: ")
+
+
+def test_a_proof_belongs_to_the_unlabelled_theorem_before_it(check, book):
+    # A path with capitals once kept the theorem's made-up label from matching.
+    proof = "```{derivation}\na = a % why [other]\n```\n"
+    other = "```{theorem}\n:label: other\n:assumes: A.1\n\nTrue.\n```\n\n"
+    book.write("Page.md", f"{other}```{{theorem}}\nTrue.\n```\n\n:::{{proof}}\n{proof}:::\n")
+    status, printed = check(book.root / "Page.md")
+    assert status == 1
+    assert "its theorem's :assumes: does not" in printed

@@ -9,9 +9,10 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from chalkbook.content.derivations.blocks import Block, Step
 from chalkbook.content.derivations.ledger import ledger
-from chalkbook.content.derivations.verdicts import Verdict, paired
+from chalkbook.content.derivations.verdicts import Judgement, paired
 from chalkbook.content.theorems import Statements, assumption_link
 from chalkbook.core import order
+from stepcheck import Counterexample
 
 
 def result_link(page: str, label: str, is_statement: bool) -> pending_xref:
@@ -20,24 +21,28 @@ def result_link(page: str, label: str, is_statement: bool) -> pending_xref:
     return pending_xref("", text, refdomain=domain, reftype=kind, reftarget=label, refdoc=page)
 
 
-def without_this(tag: str, example: dict[str, Any]) -> str:
+def without_this(tag: str, example: Counterexample) -> str:
+    """The HTML of the fold that shows how a step fails without the assumption `tag`."""
+
     def cells(row: list[str], name: str) -> str:
         return "<tr>" + "".join(f"<{name}>{escape(text)}</{name}>" for text in row) + "</tr>"
 
-    def listing(start: str, items: list[str]) -> str:
-        spans = ",</span> <span>".join(map(escape, items))
-        return f"<p>{start} <span>{spans}.</span></p>" if items else ""
+    def span(item: str) -> str:
+        return f"<span>{escape(item)}</span>"
 
+    givens, findings = (
+        f"<p>{sentence}</p>" if sentence else ""
+        for sentence in (example.givens_sentence(span), example.findings_sentence(span))
+    )
     table = ""
-    if example["table"]:
-        heading, *rows = example["table"]
+    if example.table:
+        heading, *rows = example.table
         table = cells(heading, "th") + "".join(cells(row, "td") for row in rows)
         table = f'<div class="samples" tabindex="0"><table>{table}</table></div>'
     return (
         '<details class="without"><summary>without this</summary><div>'
-        f"<p><strong>Without {escape(tag)}.</strong> {escape(example['story'])}</p>"
-        f"{listing('Take', example['givens'])}{table}{listing('Then', example['findings'])}"
-        f"<p>{escape(example['conclusion'])}</p></div></details>"
+        f"<p><strong>Without {escape(tag)}.</strong> {escape(example.story)}</p>"
+        f"{givens}{table}{findings}<p>{escape(example.conclusion)}</p></div></details>"
     )
 
 
@@ -60,7 +65,7 @@ class AnnotateSteps(SphinxPostTransform):
             if found := judged.get((node.source or "", node.get("step_line"))):
                 self.annotate(node, *found)
 
-    def annotate(self, node: nodes.Element, step: Step, verdict: Verdict) -> None:
+    def annotate(self, node: nodes.Element, step: Step, verdict: Judgement) -> None:
         if verdict["problem"]:
             return
         node["classes"] += ["tested"] * verdict["tested"]
@@ -75,7 +80,6 @@ class AnnotateSteps(SphinxPostTransform):
             link.source, link.line = node.source, node.line
             citation = nodes.container("", nodes.paragraph("", "", link), classes=["cited"])
             if name in verdict["without"]:
-                citation += nodes.raw(
-                    "", without_this(name, verdict["without"][name]), format="html"
-                )
+                example = Counterexample(**verdict["without"][name])
+                citation += nodes.raw("", without_this(name, example), format="html")
             why += citation

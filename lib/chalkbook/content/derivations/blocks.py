@@ -37,6 +37,30 @@ class Block:
     title: tuple[tuple[bool, str], ...] = ()  # pieces of text, and whether each is maths
 
 
+class Context(NamedTuple):
+    """Where on a page a block is. `markdown` and `doctree` both make their blocks through this."""
+
+    inside: str = ""  # "proof", or the kind of the nearest enclosing numbered statement
+    theorem: str = ""  # the label of the theorem that is being stated or proved
+
+    @staticmethod
+    def of_statement(statement: Block) -> "Context":
+        return Context(statement.kind, statement.label if statement.kind in PROVABLE else "")
+
+    @staticmethod
+    def of_proof(theorem: str) -> "Context":
+        return Context("proof", theorem)
+
+    def derivation(self, steps: list[Step], label: str, source: str) -> Block:
+        return self._block("derivation", steps, label, source)
+
+    def display(self, tex: str, line: int, label: str, source: str) -> Block:
+        return self._block("display", [display_step(tex, line, self.inside)], label, source)
+
+    def _block(self, kind: str, steps: list[Step], label: str, source: str) -> Block:
+        return Block(kind, steps, label.lower(), source, self.theorem, self.inside == "proof")
+
+
 def derivation_steps(lines: list[str], first_line: int) -> list[Step]:
     steps = []
     for number, line in enumerate(lines, first_line):

@@ -1,7 +1,8 @@
 """Cutting a step's TeX into cells, and judging how they will fit on the page."""
 
 import re
-from collections.abc import Iterator
+
+from stepcheck.brackets import outside_brackets
 
 TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|:=|.")
 RELATION = re.compile(r":?=|[<>]|\\(le|leq|ge|geq|ne|neq|coloneqq|approx|sim|to)")
@@ -11,18 +12,10 @@ CLOSERS = ("}", ")", "]", r"\}", r"\right", r"\end", r"\rvert")
 PHONE, BESIDE_REASON = 24, 32
 
 
-def _outside_brackets(tex: str) -> Iterator[re.Match[str]]:
-    depth = 0
-    for token in TOKEN.finditer(tex):
-        depth += (token[0] in OPENERS) - (token[0] in CLOSERS)
-        if depth == 0:
-            yield token
-
-
 def three_cells(tex: str) -> tuple[str, str, str]:
     """The left side, the first relation, and the rest."""
     tex = tex if r"\begin" in tex else re.sub(r"(?<!\\)&", "", tex)
-    for token in _outside_brackets(tex):
+    for token in outside_brackets(tex, TOKEN, OPENERS, CLOSERS):
         if RELATION.fullmatch(token[0]):
             return tex[: token.start()].strip(), token[0], tex[token.end() :].strip()
     return "", "", tex
@@ -30,7 +23,8 @@ def three_cells(tex: str) -> tuple[str, str, str]:
 
 def breakable(tex: str) -> str:
     """Let a line break before a term's sign, and inside a term only if that is too wide."""
-    signs = [token.start() for token in _outside_brackets(tex) if token[0] in ("+", "-")]
+    tokens = outside_brackets(tex, TOKEN, OPENERS, CLOSERS)
+    signs = [token.start() for token in tokens if token[0] in ("+", "-")]
     cuts = [k for k in signs if not re.search(r"(^|[=<>^_/]|\\(cdot|times|[lg]eq?))\s*$", tex[:k])]
     terms = [tex[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
     terms[1:] = [rf"{{}}{term[0]}\nobreak {term[1:]}" for term in terms[1:]]

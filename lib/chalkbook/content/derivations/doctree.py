@@ -5,37 +5,45 @@ from collections.abc import Iterator
 from docutils import nodes
 from docutils.utils import get_source_line
 
-from chalkbook.content.derivations.blocks import PROVABLE, Block, Step, display_step
+from chalkbook.content.derivations.blocks import Block, Context, Step
 
 
-def blocks_in(
-    page: str, parent: nodes.Element, inside: str = "", theorem: str = ""
-) -> Iterator[Block]:
+def blocks_in(page: str, doctree: nodes.Element) -> Iterator[Block]:
+    return _scan(page, doctree, Context())
+
+
+def _scan(page: str, parent: nodes.Element, context: Context) -> Iterator[Block]:
     for node in parent.children:
         if not isinstance(node, nodes.Element) or node.get("nb_element"):
             continue
         if "not-a-claim" in node["classes"]:
             continue
-        within = inside, theorem
+        within = context
         if isinstance(node, nodes.section):
             yield Block("heading")
         elif isinstance(node, nodes.math_block) or "derivation" in node.attributes:
             source, line = get_source_line(node)
+            label = node.get("label") or ""
             if isinstance(node, nodes.math_block):
-                kind, steps = "display", [display_step(node.astext(), line or 0, inside)]
+                yield context.display(node.astext(), line or 0, label, source or "")
             else:
-                kind, steps = "derivation", [Step(*step) for step in node["derivation"]]
-            label = (node.get("label") or "").lower()
-            yield Block(kind, steps, label, source or "", theorem, inside == "proof")
+                steps = [Step(*step) for step in node["derivation"]]
+                yield context.derivation(steps, label, source or "")
         elif "proof_of" in node.attributes:
             last = node.document.ids.get(node["proof_after"])
-            within = "proof", node["proof_of"] or (_label(page, last) if last is not None else "")
+            theorem = node["proof_of"] or (_label(page, last) if last is not None else "")
+            within = Context.of_proof(theorem)
         elif "assumes" in node.attributes:
-            kind, label = node["statement"], _label(page, node)
-            assumes = (node["tag"],) if node["tag"] else tuple(node["assumes"])
-            yield Block(kind, [], label, assumes=assumes, anchor=node["ids"][0], title=_title(node))
-            within = kind, label if kind in PROVABLE else ""
-        yield from blocks_in(page, node, *within)
+            statement = Block(
+                node["statement"],
+                label=_label(page, node),
+                assumes=(node["tag"],) if node["tag"] else tuple(node["assumes"]),
+                anchor=node["ids"][0],
+                title=_title(node),
+            )
+            yield statement
+            within = Context.of_statement(statement)
+        yield from _scan(page, node, within)
 
 
 def _label(page: str, statement: nodes.Element) -> str:

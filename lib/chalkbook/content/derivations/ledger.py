@@ -18,7 +18,7 @@ from chalkbook.content.derivations.citations import Results, Task
 from chalkbook.content.derivations.doctree import blocks_in
 from chalkbook.content.derivations.markdown import read_blocks
 from chalkbook.content.derivations.verdicts import (
-    Verdict,
+    Judgement,
     book_checker,
     judge_page,
     load_worlds,
@@ -36,7 +36,7 @@ logger = logging.getLogger(__name__)
 @dataclass
 class Ledger:
     blocks: dict[str, list[Block]] = field(default_factory=dict)
-    verdicts: dict[str, list[Verdict]] = field(default_factory=dict)
+    verdicts: dict[str, list[Judgement]] = field(default_factory=dict)
     judged: dict[str, Any] = field(default_factory=dict)  # what each page's verdicts came from
     reports: set[str] = field(default_factory=set)  # pages that tell of the whole book
     reported: Any = None

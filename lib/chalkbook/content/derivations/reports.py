@@ -14,12 +14,12 @@ from sphinx.util.nodes import make_refnode
 from chalkbook.content.derivations.blocks import PROVABLE, Block, Step
 from chalkbook.content.derivations.ledger import ledger
 from chalkbook.content.derivations.styles import require_styles
-from chalkbook.content.derivations.verdicts import Verdict, paired
+from chalkbook.content.derivations.verdicts import Judgement, paired
 from chalkbook.content.theorems import Statements, assumption_link
 from chalkbook.core import order
 
 logger = logging.getLogger(__name__)
-Judged = tuple[Block, Step, Verdict]
+Judged = tuple[Block, Step, Judgement]
 
 
 def counts(judged: Iterable[Judged]) -> dict[str, int | str]:

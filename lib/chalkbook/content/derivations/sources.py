@@ -9,7 +9,7 @@ from chalkbook.config.yaml_files import SettingsError, entries
 from chalkbook.content.derivations.blocks import Block, definitions
 from chalkbook.content.derivations.citations import Results, Task
 from chalkbook.content.derivations.markdown import read_blocks
-from chalkbook.content.derivations.verdicts import Verdict, book_checker, judge_page, load_worlds
+from chalkbook.content.derivations.verdicts import Judgement, book_checker, judge_page, load_worlds
 from stepcheck import Checker
 
 
@@ -55,5 +55,5 @@ class Sources:
     def checker_for(self, page: str) -> Checker:
         return Checker(self.worlds) if page == str(self.notation) else self.checker.copy()
 
-    def judge(self, page: str) -> list[Verdict]:
+    def judge(self, page: str) -> list[Judgement]:
         return judge_page(self.checker_for(page), self.tasks(page))

@@ -16,7 +16,7 @@ READ = ("step", "statement", "definition", "declaration")
 WORLDS_OFFER = ("ASSUMPTIONS", "SYMBOLS", "GIVEN", "IMPLICIT", "worlds", "extremes", "examples")
 
 
-class Verdict(TypedDict):
+class Judgement(TypedDict):
     problem: str
     row: int  # which line of a display the problem is on
     tested: bool
@@ -51,15 +51,15 @@ def book_checker(worlds: Any, notation: Iterable[str]) -> Checker:
     return checker
 
 
-def judge_page(checker: Checker, tasks: Iterable[Task]) -> list[Verdict]:
+def judge_page(checker: Checker, tasks: Iterable[Task]) -> list[Judgement]:
     checker = checker.copy()
     return [judge(checker, task) for task in tasks]
 
 
-def judge(checker: Checker, task: Task) -> Verdict:
+def judge(checker: Checker, task: Task) -> Judgement:
     """The checker moves on past the step: it keeps its definitions and its right side."""
     uses = sorted({*task.cited, *task.inherited})
-    verdict = Verdict(problem=task.fault, row=0, tested=False, uses=uses, without={})
+    verdict = Judgement(problem=task.fault, row=0, tested=False, uses=uses, without={})
     if not task.continues:
         checker.start_passage(new_section=task.kind == "heading")
     try:
@@ -85,7 +85,7 @@ def judge(checker: Checker, task: Task) -> Verdict:
     return verdict
 
 
-def _test(checker: Checker, task: Task, verdict: Verdict) -> str:
+def _test(checker: Checker, task: Task, verdict: Judgement) -> str:
     claims = checker.read(task.tex)
     known = checker.assumptions
     if unknown := [name for name in task.cited if name not in known]:
@@ -116,7 +116,9 @@ def _listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def paired(blocks: list[Block], verdicts: list[Verdict]) -> Iterator[tuple[Block, Step, Verdict]]:
+def paired(
+    blocks: list[Block], verdicts: list[Judgement]
+) -> Iterator[tuple[Block, Step, Judgement]]:
     remaining = iter(verdicts)
     for block in blocks:
         if block.kind == "heading":
@@ -125,7 +127,7 @@ def paired(blocks: list[Block], verdicts: list[Verdict]) -> Iterator[tuple[Block
             yield block, step, next(remaining)
 
 
-def problems(blocks: list[Block], verdicts: list[Verdict]) -> Iterator[tuple[str, str]]:
+def problems(blocks: list[Block], verdicts: list[Judgement]) -> Iterator[tuple[str, str]]:
     """Each problem's file and line, and its message."""
     for block, step, verdict in paired(blocks, verdicts):
         if verdict["problem"]:

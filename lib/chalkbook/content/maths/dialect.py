@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from stepcheck.brackets import outside_brackets
+
 # Commands that MathJax has and KaTeX lacks.
 MISSING_COMMANDS = r"""
 \def\mbox#1{\text{#1}} \def\textsc#1{\text{#1}} \def\ensuremath#1{#1} \def\mit{\it}
@@ -105,12 +107,7 @@ def without_comments(tex: str) -> str:
 
 def top_level(tex: str) -> Iterator[re.Match[str]]:
     """The commands, ampersands and blank lines that are in no group or environment."""
-    depth = 0
-    for token in TOKEN.finditer(tex):
-        depth -= token[0] in CLOSERS
-        if depth == 0:
-            yield token
-        depth += token[0] in OPENERS
+    return outside_brackets(tex, TOKEN, OPENERS, CLOSERS)
 
 
 def _definitions(tex: str) -> str:

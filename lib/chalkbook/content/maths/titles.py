@@ -10,10 +10,9 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from chalkbook.content.maths import dialect, engine
 from chalkbook.core import order
+from stepcheck.plaintext import SUBSCRIPTS, as_script
 
-LOWERED = dict(
-    zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
-)
+LOWERED = SUBSCRIPTS | {"(": "₍", ")": "₎"}
 RAISED = dict(zip("0123456789+−=()inkxT′∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱⁿᵏˣᵀ′*", strict=True))
 ACCENTS = {"^": "\u0302", "~": "\u0303", "ˉ": "\u0304", "‾": "\u0304", "˙": "\u0307", "⃗": "\u20d7"}
 SPACED = set("=<>≤≥≠≈∼→∣+−×")
@@ -21,9 +20,8 @@ SPACED = set("=<>≤≥≠≈∼→∣+−×")
 
 def _script(text: str, small: dict[str, str], mark: str) -> str:
     text = text.replace(" ", "")
-    if all(character in small for character in text):
-        return "".join(small[character] for character in text)
-    return mark + _bracket(text)
+    script = as_script(text, small)
+    return mark + _bracket(text) if script is None else script
 
 
 def _bracket(text: str) -> str:

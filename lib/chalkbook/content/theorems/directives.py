@@ -12,6 +12,7 @@ from chalkbook.content.folds import chalkbook_fold, chalkbook_summary
 from chalkbook.content.theorems.numbering import assumption_link, numbered
 
 PROVABLE = ("theorem", "lemma", "corollary")
+STATEMENTS = (*PROVABLE, "definition", "example", "assumption")  # the blocks that are numbered
 
 
 def tag_list(text: str | None) -> list[str]:
@@ -116,8 +117,7 @@ class Keypoint(Block):
 
 
 DIRECTIVES: dict[str, type[Block]] = {
-    **dict.fromkeys((*PROVABLE, "definition", "example"), Theorem),
-    "assumption": Assumption,
+    **{kind: Assumption if kind == "assumption" else Theorem for kind in STATEMENTS},
     "proof": Proof,
     "keypoint": Keypoint,
 }

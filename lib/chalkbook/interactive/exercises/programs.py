@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from chalkbook.interactive.exercises.tolerance import margin
-from chalkbook.interactive.exercises.verdicts import Unsound, Verdict, verdict
+from chalkbook.interactive.exercises.verdicts import Feedback, Unsound, feedback
 from chalkbook.interactive.live.runner import FILE, Emit, describe, evaluate, showing
 
 TRIALS = 5
@@ -14,18 +14,18 @@ SIX_DIGITS = "0.0001%"
 MODEL, STUDENT = 1, 2
 
 
-def grade(emit: Emit, task: dict[str, Any], typed: str) -> Verdict:
+def grade(emit: Emit, task: dict[str, Any], typed: str) -> Feedback:
     wanted = _expected(task)
     with showing(emit) as screen:
         if banned := sorted(_names(typed) & set(task["without"])):
-            return verdict("wrong", f"Do it without {', '.join(banned)}.")
+            return feedback("wrong", f"Do it without {', '.join(banned)}.")
         names = screen.run(typed)
         for trial, expected in enumerate(wanted):
             value = _try(task, names, trial, STUDENT)
             if problem := _difference(task, value, expected):
-                return verdict("wrong", f"In test {trial + 1} of {TRIALS}, {problem}")
-        return verdict("right", f"Your code passes all {TRIALS} tests, on data it had not seen.")
-    return verdict("wrong", "Your code stopped with an error.")
+                return feedback("wrong", f"In test {trial + 1} of {TRIALS}, {problem}")
+        return feedback("right", f"Your code passes all {TRIALS} tests, on data it had not seen.")
+    return feedback("wrong", "Your code stopped with an error.")
 
 
 def verify(task: dict[str, Any]) -> None:

@@ -5,11 +5,13 @@ import importlib.util
 import re
 import sys
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
-from chalkbook.interactive.exercises.verdicts import Unsound, Verdict, verdict
+from chalkbook.interactive.exercises.verdicts import Feedback, Unsound, feedback
 from chalkbook.interactive.live.runner import Emit, forget
 from stepcheck import Checker, Counterexample, Unreadable
+from stepcheck.brackets import outside_brackets
 from stepcheck.layout import parse
 from stepcheck.plaintext import plain
 
@@ -23,7 +25,7 @@ OPERATORS = {
 }
 
 
-def grade(emit: Emit, task: dict[str, Any], typed: str) -> Verdict:
+def grade(emit: Emit, task: dict[str, Any], typed: str) -> Feedback:
     checker = _checker(task)
     # A student may type the equals sign, the left side too, or several steps in a chain.
     sides = [side for side in _sides(re.sub(r"[$&]", "", typed)) if side.strip()]
@@ -36,13 +38,13 @@ def grade(emit: Emit, task: dict[str, Any], typed: str) -> Verdict:
             if not result.holds:
                 assert result.counterexample
                 example = blocks(result.counterexample)
-                return {**verdict("wrong", "That step is false here:"), "example": example}
+                return {**feedback("wrong", "That step is false here:"), "example": example}
         lack = _lack(task, checker, sides[-1])
     except Unreadable as error:
-        return verdict("unclear", f"The checker cannot read that: {_for_students(error.message)}.")
+        return feedback("unclear", f"The checker cannot read that: {_for_students(error.message)}.")
     if lack:
-        return verdict("wrong", f"That step holds, but it is not in the form asked for: {lack}.")
-    return verdict("right", "That step holds, and it has the form asked for.")
+        return feedback("wrong", f"That step holds, but it is not in the form asked for: {lack}.")
+    return feedback("right", "That step holds, and it has the form asked for.")
 
 
 def verify(task: dict[str, Any]) -> None:
@@ -83,12 +85,10 @@ def counterexample(task: dict[str, Any]) -> dict[str, Any]:
 
 def blocks(example: Counterexample) -> dict[str, Any]:
     """A counterexample as a table, which may be empty, with the words before and after it."""
-    givens = f"Take {', '.join(example.givens)}." if example.givens else ""
-    findings = f"Then {', '.join(example.findings)}." if example.findings else ""
     return {
-        "before": f"{example.story} {givens}".strip(),
+        "before": f"{example.story} {example.givens_sentence()}".strip(),
         "table": example.table,
-        "after": f"{findings} {example.conclusion}".strip(),
+        "after": f"{example.findings_sentence()} {example.conclusion}".strip(),
     }
 
 
@@ -99,15 +99,9 @@ def _for_students(message: str) -> str:
 
 
 def _sides(tex: str) -> list[str]:
-    """The text between those equals signs that are in no braces, unlike a sum's limits."""
-    sides, depth = [""], 0
-    for character in tex:
-        depth += (character == "{") - (character == "}")
-        if character == "=" and depth == 0:
-            sides.append("")
-        else:
-            sides[-1] += character
-    return sides
+    """Split at each equals sign that is outside braces, so that a sum's limits stay whole."""
+    signs = [token.start() for token in outside_brackets(tex) if token[0] == "="]
+    return [tex[start + 1 : end] for start, end in pairwise([-1, *signs, len(tex)])]
 
 
 def _lack(task: dict[str, Any], checker: Checker, tex: str) -> str:

@@ -6,13 +6,13 @@ from typing import Any, NotRequired, TypedDict
 from chalkbook.interactive.live.runner import FILE
 
 
-class Verdict(TypedDict):
+class Feedback(TypedDict):
     verdict: str  # "right", "wrong", or "unclear", which does not count as a try
     message: str
     example: NotRequired[dict[str, Any]]
 
 
-def verdict(kind: str, message: str) -> Verdict:
+def feedback(kind: str, message: str) -> Feedback:
     return {"verdict": kind, "message": message}
 
 
