@@ -21,11 +21,20 @@ LONGEST_NAME = 40
 
 @dataclass(frozen=True)
 class Counterexample:
+    """A small case in which a claim is false, in words and numbers for the reader.
+
+    >>> from stepcheck import Checker
+    >>> example = Checker().check("2n = n").counterexample
+    >>> print(example.text())
+    Take n = 2.
+    The left side, 2n, is 4, but the right side, n, is 2.
+    """
+
     story: str  # how the world works
     givens: list[str]  # such as "n = 3"
     table: list[list[str]]  # a heading, then one row for each possible sample; may be empty
     findings: list[str]  # the moments that follow from the table
-    left: str
+    left: str  # the value of the claim's left side
     right: str
     conclusion: str
 
@@ -53,6 +62,8 @@ def _sentence(start: str, items: list[str], markup: Callable[[str], str]) -> str
 
 
 class Quantity(NamedTuple):
+    """A symbol or moment whose value the counterexample shows."""
+
     label: str
     values: list[Values]  # one, or one for each observation
     is_moment: bool = False
@@ -67,7 +78,7 @@ class Quantity(NamedTuple):
 
     @property
     def varies(self) -> bool:
-        return any(len(set(value.above)) > 1 for value in self.values)
+        return any(len(set(value.numerators)) > 1 for value in self.values)
 
     def at(self, outcome: int) -> str:
         text = ", ".join(_number(value.at(outcome), value.exact) for value in self.values)
@@ -98,7 +109,7 @@ def _quantities(claim: Claim, case: Case) -> list[Quantity]:
         open_indices = [name for name in node.indices if name not in known]
         if node is SIZE or node.op == "number" or len(open_indices) > 2:
             continue
-        if len(open_indices) == 2:  # the term of a double sum: one pair must stand for all
+        if len(open_indices) == 2:  # a term of a double sum: show only the pair (1, 2)
             known, open_indices = known | dict(zip(open_indices, (1, 2), strict=True)), []
         try:
             places = list(case.evaluator.every(open_indices))
@@ -114,6 +125,7 @@ def _quantities(claim: Claim, case: Case) -> list[Quantity]:
 
 
 def describe(claim: Claim, case: Case) -> Counterexample:
+    """Put a case into words, with a table of the possible samples if the claim takes a mean."""
     space, outcome = case.evaluator.space, case.outcome
     names = [plain(row, case.indices) for row in claim.rows]
     quantities = [q for q in _quantities(claim, case) if not (q.is_moment and q.label in names)]
@@ -150,4 +162,5 @@ def describe(claim: Claim, case: Case) -> Counterexample:
 
 
 def _aside(name: str, value: str) -> str:
+    """A side's name between commas, unless it is too long or only repeats the value."""
     return "" if name == value or len(name) > LONGEST_NAME else f", {name},"

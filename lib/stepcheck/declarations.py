@@ -33,7 +33,11 @@ LEAVES = ("constant", "integer", "random", "independent", "iid", "solved", "appl
 
 @dataclass(frozen=True)
 class Declaration:
-    """A `let` or `fix` line, in pieces of TeX, for showing to the reader."""
+    """A `let` or `fix` line, in pieces of TeX, for showing to the reader.
+
+    >>> declaration("let random X, Y with X > 0")
+    Declaration(kind='random', names='X, Y', depends_on='', constraints='X > 0')
+    """
 
     kind: str
     names: str
@@ -42,6 +46,11 @@ class Declaration:
 
 
 def declaration(line: str) -> Declaration | None:
+    """The pieces of a `let` or `fix` line, or None for any other line.
+
+    >>> declaration("let a, b").names, declaration("a = b")
+    ('a, b', None)
+    """
     found = DECLARATION.fullmatch(line[:2001])
     if not found:
         return None
@@ -76,12 +85,13 @@ def supply(scope: Scope, symbol: str) -> None:
 
 
 def declare(scope: Scope, line: str, fixable: str) -> None:
+    """Apply a `let` or `fix` line to the scope. `fixable` is the one symbol that `fix` may name."""
     parse(line)  # refuses what is too long
     found = DECLARATION.fullmatch(line)
     assert found
 
     def part(group: str) -> Row:
-        """Blanks keep each position as it is in the line."""
+        """Parse one part, padded with spaces so that errors point into the whole line."""
         return parse(" " * found.start(group) + found[group]) if found[group] else ()
 
     names = [_name(row) for row in split(part("names"), ",")]
@@ -123,7 +133,7 @@ def _redefine(scope: Scope, name: Atom, meaning: Node) -> None:
 
 
 def _constrain(scope: Scope, names: list[Atom], row: Row) -> None:
-    """Change the last named random variable that can be made to meet the row's constraint."""
+    """Impose a constraint by transforming one of the random variables: the last that allows it."""
     reader = Reader(scope)
     test, *more = operators.chain(row, reader.expression)
     for name in () if more else reversed(names):
@@ -144,34 +154,35 @@ def define(scope: Scope, left: Row, sign: Atom, right: Row) -> list[Claim]:
     name = _name(left)
     letters = [spelling(row) for row in subscripts(name)]
     if len({*letters} & {*INDEX_LETTERS}) == len(letters) == 2 and not name.sup:
-        if pair_key(name) in scope.settled:
+        if pair_key(name) in scope.book_wide:
             return [claim(scope, left, equals, right, [])]
         body = Reader(scope, free=letters).expression(right, sign.position)
         for k, each in enumerate(letters):
             body = tree.at(each, make("index", f"{k} of {pair_key(name)}"), body)
-        _refuse_loose_indices(body, [f"{k} of {pair_key(name)}" for k in (0, 1)], right)
+        _refuse_unbound_indices(body, [f"{k} of {pair_key(name)}" for k in (0, 1)], right)
         scope.give(pair_key(name), body)
         return []
     letter, key = index_letter(name), _key(name)
     old = scope.meanings.get(key)
-    remodels = old is not None and old.op == "data" and letter is not None
-    if key in scope.settled and not remodels:
+    redefines_data = old is not None and old.op == "data" and letter is not None
+    if key in scope.book_wide and not redefines_data:
         return [claim(scope, left, equals, right, [])]
     body = Reader(scope, free=[letter or ""]).expression(right, sign.position)
-    _refuse_loose_indices(body, [letter or ANY], right)
+    _refuse_unbound_indices(body, [letter or ANY], right)
     body = tree.at(letter, EACH, body) if letter else body
-    if old is not None and remodels:
-        scope.remodelled[old] = tree.substitute(body, scope.remodelled)
+    if old is not None and redefines_data:
+        scope.redefined_data[old] = tree.substitute(body, scope.redefined_data)
     else:
         _give(scope, name, body)
     return []
 
 
-def _refuse_loose_indices(body: Node, allowed: list[str], right: Row) -> None:
-    # One observation with no subscript, as in Var(y), may stay: each use then tries them all.
-    loose = set(body.indices) - set(allowed)
-    if loose:
-        name = min(loose)[0].replace(ANY, "of a sequence with no subscript")
+def _refuse_unbound_indices(body: Node, allowed: list[str], right: Row) -> None:
+    """Refuse a definition whose right side has an index that its left side lacks."""
+    # Callers allow ANY, as in Var(y): the symbol is then tested at every observation.
+    unbound = set(body.indices) - set(allowed)
+    if unbound:
+        name = min(unbound)[0].replace(ANY, "of a sequence with no subscript")
         message = f"the index {name} is on the right side only; a sequence is named as in d_i"
         raise Unreadable(message, right[0].position)
 
@@ -185,19 +196,19 @@ def _define_function(
     inner = scope.copy()
     for k in slots:
         generic = make("random", symbol_key(rows[k][0]), EACH)
-        meaning = generic if key in scope.settled else make("parameter", k, EACH)
+        meaning = generic if key in scope.book_wide else make("parameter", k, EACH)
         inner.give(symbol_key(rows[k][0]), meaning)
         if not rows[k][0].sub:
             inner.give(sequence_key(rows[k][0]), meaning)
-    if key in scope.settled or (not slots and function_key(name, bracket) in scope.settled):
+    if key in scope.book_wide or (not slots and function_key(name, bracket) in scope.book_wide):
         return [claim(inner, (name, bracket), equals, right, [])]
     for k, row in enumerate(rows):
         if slots and k not in slots and [atom.text for atom in row] != [r"\mathbf"]:
             message = "either all the arguments have meanings already, or none does"
             raise Unreadable(message, bracket.position)
     body = Reader(inner, suffix=" of " + key).expression(right, equals[0].position)
-    _refuse_loose_indices(body, [ANY], right)
-    # What is given in bold is a parameter too.
+    _refuse_unbound_indices(body, [ANY], right)
+    # A bold argument, such as the x in MSE(Z | x), is a parameter too.
     bold = [k for k in range(len(rows)) if slots and k not in slots]
     wanted = [operators.given(Reader(scope), rows[k], bracket) for k in bold]
     body = tree.substitute(
@@ -206,7 +217,7 @@ def _define_function(
     scope.give(key, body)
     own = {make("parameter", k, EACH): scope.meanings.get(symbol_key(rows[k][0])) for k in slots}
     if slots and not bold and all(own.values()):
-        # The name alone, as in dQ/db, is the function at the symbols that it was defined with.
+        # After Q(b) := …, a bare Q in a derivative such as dQ/db means Q(b).
         scope.give(symbol_key(name) + "(own)", tree.substitute(body, own))  # type: ignore[arg-type]
     return []
 

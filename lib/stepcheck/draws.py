@@ -10,18 +10,20 @@ from typing import Any
 from stepcheck.values import Values
 from stepcheck.worlds import Space
 
-# The first draws are lopsided and never zero. Later ones also try zeros, ties and boundaries.
+# Draws before this number are irregular and never zero. Later ones try zeros, ties and extremes.
 ORDINARY = 3
 SCALES = [Fraction(1), Fraction(1, 30), Fraction(40), Fraction(1, 10**8), Fraction(10**8)]
 PAIRS = list(combinations(range(4), 2))
 
 
 def _choose(options: Sequence[Any], *seed: object) -> Any:
+    """A pseudo-random choice that is the same on every machine."""
     digest = blake2b(repr(seed).encode(), digest_size=6).digest()
     return options[int.from_bytes(digest) % len(options)]
 
 
 def constant(space: Space, draw: int, name: str, place: object, attempt: int = 0) -> Fraction:
+    """A constant's value. `place` tells a sequence's terms apart; `attempt` counts rejections."""
     symbol = (space.world.name, draw, name, attempt)
     if space.simple:
         options = [1, 2, 3] if draw + attempt < 2 else [1, 2, 3, 0, -1, -2, Fraction(1, 2)]
@@ -42,7 +44,7 @@ def integer(space: Space, draw: int, name: str, place: object, attempt: int = 0)
 
 
 def _levels(space: Space, draw: int, name: str, count: int) -> list[Fraction]:
-    """Values for a random variable to take. Later draws make it constant, or make sums tie."""
+    """The support of a random variable. Later draws make it constant, or small whole numbers."""
     rng = Random(f"{space.world.name} {draw} {name}")
     if space.simple:
         return [Fraction(value) for value in rng.sample(range(4), count)]
@@ -55,35 +57,39 @@ def _levels(space: Space, draw: int, name: str, count: int) -> list[Fraction]:
 
 
 def dependent(space: Space, draw: int, name: str, place: list[int]) -> Values:
-    """A variable with few values, so that being given it leaves much unknown."""
+    """A random variable that may depend on the sample and on other such variables.
+
+    It takes at most four values. With more, conditioning on it would reveal the whole outcome.
+    """
     cells = dict.fromkeys(space.cells)
-    # In some draws one coin sets every variable, so that any two are perfectly correlated.
+    # In some draws all variables share one binary label, so any two are perfectly correlated.
     seed, count = ("", 2) if draw > ORDINARY and draw % 4 == 0 else (name, 4)
     drawn = Random(f"{space.world.name} {draw} {seed}").choices(range(count), k=len(cells))
     label_of = dict(zip(cells, drawn, strict=True))
     labels = [label_of[cell] for cell in space.cells]
     levels = _levels(space, draw, f"{name} {place}", 4)
     if place:
-        # One term of a sequence must tell less than all of them do.
+        # Merge two values, so that conditioning on Z_i reveals less than on the whole sequence.
         kept, merged = PAIRS[place[0] % len(PAIRS)]
         levels[merged] = levels[kept]
     return _by_label(levels, labels)
 
 
-def independent(space: Space, draw: int, die: Any, law: str) -> Values:
-    return _by_label(_levels(space, draw, law, 3), space.faces[die])
+def independent(space: Space, draw: int, key: Any, law: str) -> Values:
+    """A variable independent of all others. Those with the same `law` take the same values."""
+    return _by_label(_levels(space, draw, law, 3), space.states[key])
 
 
 def _by_label(levels: list[Fraction], labels: list[int]) -> Values:
     values = Values.of(levels)
-    if len(values.above) == 1:
+    if len(values.numerators) == 1:
         return values
-    return Values([values.above[label] for label in labels], values.below)
+    return Values([values.numerators[label] for label in labels], values.denominator)
 
 
 def function(space: Space, draw: int, name: str, arguments: list[Values]) -> Values:
     """An arbitrary function: the same arguments always give the same value."""
-    outcomes = range(max(len(argument.above) for argument in arguments))
+    outcomes = range(max(len(argument.numerators) for argument in arguments))
     inputs = [tuple(argument.at(k) for argument in arguments) for k in outcomes]
     table = {key: constant(space, draw, name, key) for key in set(inputs)}
     return Values.of([table[key] for key in inputs])

@@ -2,7 +2,15 @@
 
 
 class Unreadable(ValueError):
-    """TeX that has no meaning, or more than one, or that is past a limit."""
+    """TeX that has no meaning, or more than one, or that is too large to test.
+
+    >>> from stepcheck import Checker
+    >>> try:
+    ...     Checker().check("a/bc = 1")
+    ... except Unreadable as error:
+    ...     print(error.position, error.message)
+    3 is this above or below the line? Use \\frac, or add brackets
+    """
 
     def __init__(self, message: str, position: int = 0) -> None:
         super().__init__(message)

@@ -18,7 +18,7 @@ Indices = Mapping[str, int]
 
 
 class Evaluator:
-    """Has one method for each operation of `tree`."""
+    """Computes and caches values. The operation "add" of `tree` is the method `_add`, and so on."""
 
     def __init__(self, space: Space, draw: int, unknowns: dict[Any, Values] | None = None) -> None:
         self.space, self.draw, self.unknowns = space, draw, unknowns
@@ -37,6 +37,7 @@ class Evaluator:
         return result
 
     def every(self, names: Sequence[str]) -> Iterator[dict[str, int]]:
+        """Every way to give these indices values from 1 to n."""
         for values in product(range(1, self.space.n + 1), repeat=len(names)):
             yield dict(zip(names, values, strict=True))
 
@@ -44,9 +45,9 @@ class Evaluator:
         if node.op == "index":
             return indices[node.args[0]]
         values = self.value(node, indices)
-        if len(values.above) > 1 or values.above[0] % values.below:
+        if len(values.numerators) > 1 or values.numerators[0] % values.denominator:
             raise Unreadable("an index or a limit must be a whole number; see `let integer`")
-        return values.above[0] // values.below
+        return values.numerators[0] // values.denominator
 
     def place(self, indices: Indices, index: Sequence[Node]) -> list[int]:
         """Which term of a sequence is meant, as a list of one; empty for other symbols."""
@@ -55,8 +56,8 @@ class Evaluator:
             raise Undefined(f"asks for observation {place[0]} of {self.space.n}")
         return place
 
-    def _number(self, indices: Indices, above: int, below: int) -> Values:
-        return Values([above], below)
+    def _number(self, indices: Indices, numerator: int, denominator: int) -> Values:
+        return Values([numerator], denominator)
 
     def _size(self, indices: Indices) -> Values:
         return Values([self.space.n])
@@ -129,7 +130,7 @@ class Evaluator:
         return [one for item in found for one in (item if isinstance(item, list) else [item])]
 
     def _mean(self, indices: Indices, node: Node, *given: Node) -> Values:
-        varying = [c.above for c in self.columns(given, indices) if len(c.above) > 1]
+        varying = [c.numerators for c in self.columns(given, indices) if len(c.numerators) > 1]
         labels: dict[Any, int] = {}
         groups = [labels.setdefault(key, len(labels)) for key in zip(*varying, strict=True)]
         return self.value(node, indices).mean(self.space.weights, groups or None)

@@ -69,7 +69,7 @@ def _bracket_kind(token: str) -> str:
 
 @v_args(inline=True)
 class _Rows(Transformer):
-    """Every rule gives a row, so that a brace group melts into the row around it."""
+    """Every rule gives a row, so a group in braces simply joins the row around it."""
 
     def row(self, *items: Row) -> Row:
         return tuple(atom for item in items for atom in item)
@@ -87,8 +87,8 @@ class _Rows(Transformer):
             raise Unreadable(f"{closing} does not close {opening}", closing.start_pos or 0)
         return (Atom(kinds[0], opening.start_pos or 0, (row,)),)
 
-    def fraction(self, token: Token, above: Row, below: Row) -> Row:
-        return (Atom(r"\frac", token.start_pos or 0, (above, below)),)
+    def fraction(self, token: Token, numerator: Row, denominator: Row) -> Row:
+        return (Atom(r"\frac", token.start_pos or 0, (numerator, denominator)),)
 
     def wrapped(self, token: Token, row: Row) -> Row:
         command, position = USUAL.get(token, str(token)), token.start_pos or 0
@@ -127,7 +127,7 @@ class _Rows(Transformer):
                 last = last._replace(sub=script) if mark == "_" else last._replace(sup=script)
             row = (*row[:-1], last)
         if row and re.fullmatch("[A-Z]{2,}[0-9]?", spelling(row[-1].sup)):
-            # Capitals above, as in b^{OLS}, are part of the name.
+            # Capitals in a superscript, as in b^{OLS}, are part of the name.
             row = (*row[:-1], row[-1]._replace(sub=row[-1].sub + as_word(row[-1].sup), sup=()))
         return row
 

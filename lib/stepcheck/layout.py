@@ -1,7 +1,7 @@
 """TeX as the reader sees it: rows of atoms, each with its subscript and superscript.
 
-Nothing here has a meaning yet. Spellings that look alike come out alike, and braces, which the
-reader cannot see, do not group.
+This is syntax only; `reader` gives it a meaning. Spellings that print alike, such as `x_{i}` and
+`x_i`, parse to the same row. Braces are invisible in print, so `{a + b}c` is read as `a + bc`.
 """
 
 from __future__ import annotations

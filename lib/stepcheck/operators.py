@@ -21,6 +21,7 @@ RELATIONS = ("=", "<", ">", r"\le", r"\ge", r"\ne")
 
 
 def summation(reader: Reader, sign: Atom, body: Row) -> Node:
+    """Read a sum, product, maximum or minimum. The limits are the scripts of `sign`."""
     op = OVER_AN_INDEX[sign.text]
     reader.uses.add(op)
     if op == "largest" and not any(atom.text in INDEX_LETTERS for atom in sign.sub):
@@ -66,6 +67,7 @@ def summation(reader: Reader, sign: Atom, body: Row) -> Node:
 
 
 def _unmarked_sum(reader: Reader, op: str, sign: Atom, body: Row) -> Node:
+    """A sum with no limits runs from 1 to n, over the one free index of its body."""
     value = reader.product(body, sign.position)
     names = [name for name in value.indices if name not in reader.bound] or list(value.indices)
     if not names:
@@ -77,7 +79,7 @@ def _unmarked_sum(reader: Reader, op: str, sign: Atom, body: Row) -> Node:
 
 
 def chain(row: Row, read: Callable[[Row], Node]) -> list[Node]:
-    """The links of a condition such as 0 < c < 1."""
+    """The separate relations in a chain: 0 < c < 1 gives 0 < c and c < 1."""
     signs = [atom.text for atom in row if atom.text in RELATIONS]
     if not signs:
         raise Unreadable("a condition needs a relation, such as = or <", row[0].position)
@@ -86,7 +88,7 @@ def chain(row: Row, read: Callable[[Row], Node]) -> list[Node]:
 
 
 def average(reader: Reader, bar: Atom) -> Node:
-    """A bar over a sequence that has no definition of its own."""
+    """Read a bar that has no definition of its own as the sample mean of what is under it."""
     inner = bar.inside[0]
     if (
         reader.scope.lenient
@@ -105,7 +107,7 @@ def average(reader: Reader, bar: Atom) -> Node:
 
 
 def given(reader: Reader, row: Row, bracket: Atom) -> Node:
-    """An expression, or a whole sequence in bold."""
+    """Read an argument or a conditioning variable: an expression, or a whole sequence in bold."""
     if len(row) == 1 and row[0].text == r"\mathbf" and len(row[0].inside[0]) == 1:
         key = sequence_key(row[0].inside[0][0])
         if key in reader.scope.meanings and not row[0].scripted:
@@ -124,6 +126,7 @@ def _all_given(reader: Reader, row: Row, bracket: Atom) -> list[Node]:
 
 
 def moment(reader: Reader, name: Atom, bracket: Atom) -> Node:
+    """Read E, Var, Cov or Corr, with its arguments and whatever it is conditioned on."""
     kind, row = MOMENTS[name.text], bracket.inside[0]
     if name.text.islower() and name.text in reader.scope.words:
         message = f"is this a population's moment or a sample's? Write {kind}, or add the subscript"
@@ -161,30 +164,35 @@ def moment(reader: Reader, name: Atom, bracket: Atom) -> Node:
 def is_derivative(scope: Scope, atom: Atom) -> bool:
     if atom.text != r"\frac" or not all(atom.inside):
         return False
-    above, below = atom.inside[0][0], atom.inside[1][0]
-    if above.text != below.text or above.sub or below.scripted or len(atom.inside[1]) < 2:
+    numerator, denominator = atom.inside[0][0], atom.inside[1][0]
+    if (
+        numerator.text != denominator.text
+        or numerator.sub
+        or denominator.scripted
+        or len(atom.inside[1]) < 2
+    ):
         return False
-    return above.text == r"\partial" or (above.text == "d" and "d" not in scope.meanings)
+    return numerator.text == r"\partial" or (numerator.text == "d" and "d" not in scope.meanings)
 
 
 def derivative(reader: Reader, fraction: Atom, rest: Row) -> tuple[Node, Row]:
-    (sign, *above), below = fraction.inside
+    (sign, *numerator), denominator = fraction.inside
     variables = []
-    for row in split(below[1:], sign.text):
+    for row in split(denominator[1:], sign.text):
         order = spelling(row[0].sup) or "1" if len(row) == 1 else ""
         variable = reader.symbol(row[0]) if order in ("1", "2", "3", "4") else SIZE
         if variable.op not in ("constant", "solved", "parameter"):
             message = "a derivative must be with respect to one constant declared with let"
-            raise Unreadable(message, below[0].position)
+            raise Unreadable(message, denominator[0].position)
         variables += [variable] * int(order)
     if (spelling(sign.sup) or "1") != str(len(variables)) or fraction.scripted:
         raise Unreadable("the orders of this derivative do not agree", fraction.position)
-    if not above:
+    if not numerator:
         value, rest = reader.product(rest, fraction.position), ()
-    elif len(above) == 1 and symbol_key(above[0]) + "(own)" in reader.scope.meanings:
-        value = reader.scope.meanings[symbol_key(above[0]) + "(own)"]
+    elif len(numerator) == 1 and symbol_key(numerator[0]) + "(own)" in reader.scope.meanings:
+        value = reader.scope.meanings[symbol_key(numerator[0]) + "(own)"]
     else:
-        value = reader.product(tuple(above), fraction.position)
+        value = reader.product(tuple(numerator), fraction.position)
     reader.uses.add("derivative")
     for variable in variables:
         value = tree.derivative(value, variable)

@@ -75,7 +75,7 @@ def _script(row: Row, letters: dict[str, str], mark: str) -> str:
     return f"{mark}{text}" if text.isalnum() else f"{mark}({text})"
 
 
-def _base(atom: Atom, indices: Mapping[str, int], crowded: bool) -> str:
+def _base(atom: Atom, indices: Mapping[str, int], needs_brackets: bool) -> str:
     if not atom.inside:
         return SIGNS.get(atom.text) or (atom.text[0] == "\\" and greek(atom.text)) or atom.text
     inner = plain(atom.inside[0], indices)
@@ -90,7 +90,7 @@ def _base(atom: Atom, indices: Mapping[str, int], crowded: bool) -> str:
                 parts[k] = f"({parts[k]})"
         if atom.text == r"\sqrt":
             return "√" + parts[0]
-        return f"({'/'.join(parts)})" if crowded else "/".join(parts)
+        return f"({'/'.join(parts)})" if needs_brackets else "/".join(parts)
     if atom.text == r"\mathbf" and inner in ascii_lowercase:
         return "".join(unicodedata.lookup(f"MATHEMATICAL BOLD SMALL {c}") for c in inner)
     if atom.text == r"\hat" and len(inner) > 1:

@@ -32,13 +32,15 @@ def is_name(atom: Atom) -> bool:
 
 
 class Reader:
+    """Turns rows into expression trees by recursive descent: expression, product, factor."""
+
     def __init__(self, scope: Scope, suffix: str = "", free: Sequence[str] = ()) -> None:
         self.scope = scope
         self.suffix = suffix  # keeps a function's own indices apart from those of its arguments
         self.free = set(free)  # indices that the statement uses outside any sum
-        self.bound: list[str] = []
+        self.bound: list[str] = []  # indices of the sums that enclose the part being read
         self.summed: set[str] = set()  # indices of the unbracketed sums so far in this expression
-        self.parts: list[tuple[Row, Node]] = []  # what a worked example should show
+        self.parts: list[tuple[Row, Node]] = []  # symbols and moments, for a counterexample
         self.uses: set[str] = set()
         self.undeclared: set[Node] = set()
         self.in_subscript = False

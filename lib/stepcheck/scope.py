@@ -16,22 +16,24 @@ BARS = (r"\mid", "|")
 class Scope:
     lenient: bool  # whether a letter that was never declared is any constant
     meanings: dict[str, Node] = field(default_factory=lambda: {"n": SIZE})
-    words: set[str] = field(default_factory=lambda: {"Var", "Cov", "Corr"})  # long names
-    settled: frozenset[str] = frozenset()  # the names that the whole book shares
-    remodelled: dict[Node, Node] = field(default_factory=dict)  # new meanings for the world's data
-    fixed: bool = False
+    words: set[str] = field(
+        default_factory=lambda: {"Var", "Cov", "Corr"}
+    )  # names of several letters
+    book_wide: frozenset[str] = frozenset()  # the names that the whole book shares
+    redefined_data: dict[Node, Node] = field(default_factory=dict)  # as by y_i := …
+    fixed: bool = False  # whether a `fix` line has made the regressor non-random
 
     def copy(self) -> Scope:
         return replace(
             self,
             meanings=dict(self.meanings),
             words=set(self.words),
-            remodelled=dict(self.remodelled),
+            redefined_data=dict(self.redefined_data),
         )
 
     def give(self, key: str, meaning: Node) -> None:
         self.meanings[key] = meaning
-        self.settled -= {key}
+        self.book_wide -= {key}
         if word := re.match("[a-zA-Z][a-zA-Z0-9]+", key):
             self.words.add(word[0])
 
@@ -63,7 +65,7 @@ def arguments(bracket: Atom) -> list[Row]:
 
 
 def function_key(name: Atom, bracket: Atom) -> str:
-    """A function is known by its name and the marks between its arguments."""
+    """A function's name with the separators of its arguments: f(a, b) has the key "f(,)"."""
     marks = (atom.text for atom in bracket.inside[0] if atom.text in (",", *BARS))
     return f"{symbol_key(name)}({''.join(marks)})".replace(r"\mid", "|")
 

@@ -20,7 +20,7 @@ def pair_bars(row: Row) -> Row:
 
 
 def _renamed(row: Row, name: str, in_subscript: bool = False) -> Row:
-    """The row with another name for each n that is in a subscript."""
+    """The row with `name` in place of each n in a subscript: a_n becomes a_1, say."""
     return tuple(
         atom._replace(
             text=name if in_subscript and atom.text == "n" else atom.text,

@@ -19,13 +19,13 @@ CONDITION_WORDS = ("for", "forall", "forevery", "foreach", "if", "when", "whenev
 
 @dataclass(frozen=True)
 class Claim:
-    """That one relation holds wherever the conditions do."""
+    """The claim that one relation holds wherever its conditions do."""
 
     relation: Node
     conditions: tuple[Node, ...]
-    rows: tuple[Row, Row]
-    parts: tuple[tuple[Row, Node], ...]
-    fixed: bool
+    rows: tuple[Row, Row]  # the two sides, as written
+    parts: tuple[tuple[Row, Node], ...]  # the symbols and moments that a counterexample shows
+    fixed: bool  # whether a `fix` line is in force
 
     @property
     def sign(self) -> str:
@@ -62,7 +62,7 @@ def statements(row: Row) -> list[Statement]:
         if len(chunk) == 1 and chunk[0].text == "()" and found and _relates(chunk[0].inside[0]):
             found[-1].conditions += _conditions([c for c, _ in _chunks(chunk[0].inside[0])])
             continue
-        # When in doubt a chunk is a claim: as a condition it would go untested.
+        # A chunk that could be either is taken as a claim, because conditions are not tested.
         about_index = spelling(chunk[:1]) in INDEX_LETTERS and _relates(chunk[1:2])
         if found and (after in CONDITION_WORDS or about_index or not _conditions([chunk])):
             found[-1].conditions += _conditions([chunk])
@@ -78,14 +78,17 @@ def _relates(row: Row) -> bool:
 
 
 def _unfinished(before: Row, chunk: Row) -> bool:
-    """Whether a break between two chunks is only there for looks."""
+    """Whether `chunk` continues the statement `before`, after a line break or a space."""
     if not _relates(before) or _relates(before[-1:]) or before[-1].text in ("+", "-", r"\cdot"):
         return True
     return chunk[0].text in ("+", "-", r"\cdot") and not _relates(chunk)
 
 
 def _chunks(row: Row) -> list[tuple[Row, str]]:
-    """The pieces between separators, each with the strongest separator before it."""
+    """The pieces between separators, each with the separator before it.
+
+    If there are several, a word such as "for" or "if" wins, and otherwise the first.
+    """
     chunks: list[tuple[Row, str]] = []
     start, after = 0, ""
     for piece in split(row, *SEPARATORS, *CONDITION_WORDS):
@@ -118,8 +121,8 @@ def claim(scope: Scope, left: Row, sign: Row, right: Row, conditions: list[Row])
         # A free i changes what \sum_{j \ne i} runs over.
         reader, relation = read(relation.indices)
     tests = [test for row in conditions for test in chain(row, reader.subscript)]
-    relation, *tests = (tree.substitute(node, scope.remodelled) for node in (relation, *tests))
-    parts = tuple((row, tree.substitute(node, scope.remodelled)) for row, node in reader.parts)
+    relation, *tests = (tree.substitute(node, scope.redefined_data) for node in (relation, *tests))
+    parts = tuple((row, tree.substitute(node, scope.redefined_data)) for row, node in reader.parts)
     result = Claim(relation, tuple(tests), (left, right), parts, scope.fixed)
     if any(len(node.indices) > MOST_INDICES for node in result.nodes):
         raise Unreadable(f"this has more than {MOST_INDICES} indices at once", sign[0].position)

@@ -1,14 +1,16 @@
-"""What an expression means: a tree in which equal branches are one object.
+"""What an expression means: a tree in which equal subexpressions are the same object.
 
-That makes "have I computed this before?" a dictionary look-up, across steps and pages.
+`make` returns the existing node if there is one (hash consing). So `is` compares expressions, and
+a node can be the key under which its value is cached, across steps and pages.
 
 Operations, with their arguments:
 
-    number(above, below)  size()  index(name) a fraction; n; the value of an index
+    number(numerator, denominator)            a fraction
+    size()  index(name)                       n; the value of an index
     data(symbol, index?)                      a symbol that the world supplies
     constant, integer, random, independent, iid (name, index?)     a free symbol
     solved(constraints, unknown, index?)      a free symbol under constraints
-    met(*relations)                           zero, once these are seen to hold
+    met(*relations)                           zero; raises Unreadable unless the relations hold
     apply(name, *arguments)                   an arbitrary function
     add(*terms)  multiply(*factors)  power(base, exponent)  root(a)  absolute(a)
     sum, product, largest (index name, first, last, body, *conditions)
@@ -26,17 +28,18 @@ from weakref import WeakValueDictionary
 
 from stepcheck.errors import Unreadable
 
-# A sequence is an expression in this index. Written with no subscript, it is any one observation.
+# The index in which a sequence is stored: x is kept as x_*, and x_j sets * to j. If it is left
+# free, as in Var(y), the claim is tested at every observation.
 ANY = "*"
 FREE_SYMBOLS = {"constant", "integer", "random", "independent", "iid", "apply", "unknown"}
-TALLEST = 120
+MAX_HEIGHT = 120
 
 
 class Node:
     __slots__ = ("op", "args", "indices", "drawn", "height", "__weakref__")
     op: str
     args: tuple[Any, ...]
-    indices: tuple[str, ...]  # those that are free in it
+    indices: tuple[str, ...]  # the indices that no sum inside it binds
     drawn: bool  # whether it depends on a free symbol
     height: int
 
@@ -63,7 +66,7 @@ def make(op: str, *args: Any) -> Node:
     node.op, node.args, node.indices = op, args, tuple(sorted(indices))
     node.drawn = op in FREE_SYMBOLS or any(child.drawn for child in children)
     node.height = 1 + max((child.height for child in children), default=0)
-    if node.height > TALLEST:
+    if node.height > MAX_HEIGHT:
         raise Unreadable("this is nested too deeply, counting the definitions that it uses")
     _nodes[(op, *args)] = node
     return node
@@ -95,13 +98,14 @@ def subtract(left: Node, right: Node) -> Node:
 
 
 def power(base: Node, exponent: Node) -> Node:
-    # A symbol known by its square, such as sigma, stays exact in even powers.
+    # Sigma is stored as the root of sigma squared. Cancelling the root keeps even powers exact.
     if base.op == "root" and exponent.op == "number" and Fraction(*exponent.args) % 2 == 0:
         return power(base.args[0], number(exponent.args[0] // 2))
     return base if exponent is ONE else make("power", base, exponent)
 
 
 def at(name: str, value: Node, body: Node) -> Node:
+    """`body`, with the index `name` set to `value`."""
     if body.op == "root":
         return make("root", at(name, value, body.args[0]))
     if name not in body.indices or value is make("index", name):
