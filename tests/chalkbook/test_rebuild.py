@@ -22,9 +22,10 @@ value = model.SCALE * int(open("data.txt").read()) + {number}
 glue("value", value, display=False)
 points = alt.Data(values=[{{"x": 0}}, {{"x": value}}])
 alt.Chart(points).mark_bar(clip=True).encode(x="x:Q", color="x:Q")"""
-FIGURE = "---\nmystnb:\n  figure:\n    name: figure-{key}\n    caption: A chart.\n---\n"
+FIGURE = "---\nmystnb:\n  figure:\n    name: figure-{key}\n    caption: {caption}\n---\n"
 THEOREM = "\n```{{theorem}}\n{options}It holds.\n```\n"
-EDITS = "prose cell module data title toc config delete rename undo theorem style prose cell"
+EDITS = "prose cell module data title toc config delete rename undo theorem style"
+EDITS += " heading label reference caption import"
 
 
 class Book:
@@ -34,6 +35,7 @@ class Book:
         self.rng = rng
         chapters = [
             {"key": key, "file": key, "title": key, "words": "words", "number": 1, "theorems": 0}
+            | {"headings": 0, "label": key, "refers_to": "a", "caption": "A chart.", "extra": 0}
             for key in "abcd"
         ]
         self.now = {"chapters": chapters, "scale": 2, "data": 3, "title": "Book", "style": 0}
@@ -58,6 +60,11 @@ class Book:
                 "title": (chapter, "title", f"Title {fresh}"),
                 "rename": (chapter, "file", f"page{fresh}"),
                 "theorem": (chapter, "theorems", chapter["theorems"] + 1),
+                "heading": (chapter, "headings", chapter["headings"] + 1),
+                "label": (chapter, "label", fresh),
+                "reference": (chapter, "refers_to", self.rng.choice(chapters[1:])["key"]),
+                "caption": (chapter, "caption", f"Chart {fresh}."),
+                "import": (chapter, "extra", fresh),
                 "module": (self.now, "scale", fresh),
                 "data": (self.now, "data", fresh),
                 "config": (self.now, "title", f"Book {fresh}"),
@@ -80,14 +87,22 @@ class Book:
         }
         for chapter in chapters:
             key, first = chapter["key"], chapters[0]
+            other = next((one for one in chapters if one["key"] == chapter["refers_to"]), first)
+            files[f"extra_{key}.py"] = f"import model\nVALUE = model.SCALE + {chapter['extra']}\n"
             files[f"{chapter['file']}.md"] = (
                 f"{NOTEBOOK}(chapter-{key})=\n# {chapter['title']}\n\n{chapter['words']} $x^2$\n"
-                + cell(CODE.format(**chapter), FIGURE.format(key=key))
+                + "".join(f"\n## Added {number}\n" for number in range(chapter["headings"]))
+                + cell(CODE.format(**chapter), FIGURE.format(**chapter))
+                + cell(f"import extra_{key}\nextra_{key}.VALUE") * bool(chapter["extra"])
                 + THEOREM.format(options="") * chapter["theorems"]
                 + THEOREM.format(options=f":label: theorem-{key}\n")
-                + f"\n## Part\n\n$$y = 1$$ (equation-{key})\n\nHere {{eval}}`value`. See "
+                + f"\n(part-{chapter['label']})=\n## Part\n\n"
+                + f"$$y = 1$$ (equation-{key})\n\nHere {{eval}}`value`. See "
                 + "{{ref}}`chapter-{key}`, {{ref}}`theorem-{key}`, {{numref}}`figure-{key}`, "
                 "{{eq}}`equation-{key}` and {{glue}}`{file}.md::value`.\n".format(**first)
+                + "\n{{numref}}`part-{label}`, {{ref}}`figure-{key}`, {{doc}}`{file}`.\n".format(
+                    **other
+                )
             )
         return files
 
@@ -127,22 +142,42 @@ def test_random_edits_under_build_and_under_serve(tmp_path, seed, theme):
     with serving(served.root, tmp_path / "log") as server:
         for kind in kinds:
             server.get("index.html")
+            # `serve` first starts on another edit, which is taken back in the middle of its build.
+            book.edit(rng.choice(["prose", "cell", "heading", "theorem", "title"]))
+            book.save(served.root)
+            time.sleep(rng.uniform(0, 0.5))
+            book.edit("undo")
             book.edit(kind)
             for project in (built, served):
                 book.save(project.root)
+            first = server.get(f"{book.now['chapters'][0]['file']}.html")
             built.build()
             clean = clean_site(book, tmp_path / "clean")
             assert differing(built.site, clean) == [], kind
+            page = (clean / f"{book.now['chapters'][0]['file']}.html").read_text(encoding="utf-8")
+            assert first.startswith(page), f"the first answer after {kind} was an old page"
             wait_for(lambda site=clean: server.get("") and not differing(served.site, site), 60)
 
 
-def test_a_prose_edit_writes_one_page(project):
+def test_an_edit_writes_only_the_pages_that_it_reaches(project):
     book = Book(random.Random(3), "chalkbook")
     book.save(project.root)
     project.build()
     book.edit("prose")
     book.save(project.root)
     assert "writing 1 of 5 pages" in project.build()
+    assert "writing" not in project.build()
+    # Only the last chapter has a new heading, and only the third looks at its numbers.
+    book.now["chapters"][2]["refers_to"] = "d"
+    book.save(project.root)
+    project.build()
+    book.now["chapters"][3]["headings"] = 1
+    book.save(project.root)
+    assert "writing 3 of 5 pages" in project.build(), "those two, and the table of contents"
+    assert "Section 4.2" in project.html("c")
+    project.write("README.md", "Read me.")
+    project.build()
+    project.write("README.md", "Read me again.")
     assert "writing" not in project.build()
 
 

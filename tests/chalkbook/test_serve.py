@@ -24,8 +24,9 @@ def test_the_page_reloads_in_place_and_shows_an_error_until_it_is_mended(
     project.write("model.py", "WORD = 'one'")
     save("print(model.WORD * 2)")
     with serving(project.root, tmp_path / "log") as server, browser.new_context() as context:
+        server.wait_for("a.html", "oneone")
         page = context.new_page()
-        page.goto(server.url + "a.html", timeout=120_000)
+        page.goto(server.url + "a.html")
         page.evaluate("scrollTo({top: 1500, behavior: 'instant'})")
         project.write("model.py", "WORD = 'two'")
         expect(page.locator("body")).to_contain_text("twotwo", timeout=60_000)
@@ -62,3 +63,29 @@ def test_it_outlives_bad_settings_and_other_builds(project, tmp_path):
         elsewhere = urllib.request.Request(server.url, headers={"Host": "book.example"})
         with pytest.raises(urllib.error.HTTPError, match="403"):
             urllib.request.urlopen(elsewhere)
+
+
+def test_a_new_save_stops_an_endless_loop_and_the_page_keeps_its_folds(project, browser, tmp_path):
+    def save(code, before=""):
+        folds = "".join(f"\n```{{toggle}}\n{word}\n```\n" for word in ("First", "Second"))
+        project.write("a.md", NOTEBOOK + "# A\n" + before + cell(code) + "\n## Folds\n" + folds)
+
+    project.configure(execute={"timeout": -1}, sphinx={"config": {"html_theme": "chalkbook"}})
+    project.pages(a="")
+    save("print('at', 'first')")
+    with serving(project.root, tmp_path / "log") as server, browser.new_context() as context:
+        server.wait_for("a.html", "at first")
+        page = context.new_page()
+        page.goto(server.url + "a.html")
+        page.locator("summary").last.click()
+        save("while True: pass")
+        expect(page.locator("#chalkbook-status")).to_contain_text("running a.md", timeout=60_000)
+        latecomer = context.new_page()
+        latecomer.goto(server.url + "a.html")
+        expect(latecomer.locator("#chalkbook-status")).to_contain_text("running a.md")
+
+        save("print('at', 'last')", before="\n```{toggle}\nNew\n```\n")
+        for tab in (page, latecomer):
+            expect(tab.locator("body")).to_contain_text("at last", timeout=60_000)
+        folds = page.locator("details").evaluate_all("folds => folds.map((fold) => fold.open)")
+        assert folds == [False, False, True]

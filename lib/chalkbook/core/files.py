@@ -8,6 +8,7 @@ import filecmp
 import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,7 @@ def ship(app: Sphinx, folder: str, contents: Callable[[Sphinx, set[str]], Files]
         _mirror(Path(app.outdir, folder), contents(app, set().union(*asked)) if asked else {})
 
     app.connect("build-finished", update)
+    app.connect("chalkbook-ship-now", partial(update, error=None))
 
 
 def by_name(*files: Path) -> dict[str, Path | bytes]:
@@ -116,6 +118,7 @@ def _published(app: Sphinx, names: set[str]) -> Files:
 
 
 def setup(app: Sphinx) -> None:
+    app.add_event("chalkbook-ship-now")  # `serve` hands out a page before the build has ended
     app.connect("doctree-read", _note, priority=order.NOTE_FINISHED_PAGE)
     app.connect("html-page-context", _add_tags)
     ship(app, FOLDER, _published)

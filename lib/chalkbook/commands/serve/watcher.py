@@ -1,134 +1,93 @@
 """The process that keeps one Sphinx application alive, and rebuilds when a file changes.
 
-It tells the server of each build, a line of JSON at the start and one at the end. When anything
-but a page changes it exits, and the server starts another: no warm process runs old code.
+The server passes on each request for a page. This process lets it through once it has looked for
+changes, found none, and written that page. When anything changes that the application may have
+taken in as it started, the process exits and the server starts another.
 """
 
 import gc
 import io
 import json
+import logging
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable
-from functools import partial
+from multiprocessing.connection import Client, Connection
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
+from chalkbook.commands.serve.changes import POLL_SECONDS, Changes
 from chalkbook.core import processes
-from chalkbook.core.fingerprints import Fingerprints, Snapshot, differences
+from chalkbook.core.fingerprints import Fingerprints
 from chalkbook.core.platforms import print_any_character
 from chalkbook.core.storage import Store, cache_folder
 
 if TYPE_CHECKING:
     from sphinx.application import Sphinx
 
-    from chalkbook.config.outside import Toolchain
-
 RESTART = 3
-POLL_SECONDS = 0.02
-# Packages, extensions and the files that settings name are many, and seldom change.
-TOOLS_SECONDS = 0.5
 
 
-def wait_for_change(look: Callable[[], Snapshot], before: Snapshot) -> Snapshot:
-    """Polling sees what the cache sees, on any file system, and a large book just polls slower."""
-    last = before
-    while True:
-        started = time.perf_counter()
-        now = look()
-        if now != before and now == last:  # the editor has finished writing
-            return now
-        last = now
-        time.sleep(
-            max(POLL_SECONDS, 10 * (time.perf_counter() - started)) if now == before else 0.005
-        )
+class Watcher(logging.Handler):
+    """As a log handler, it passes the build's progress on to the open pages."""
 
-
-class Watcher:
-    def __init__(self, root: Path, server: IO[str]) -> None:
+    def __init__(self, root: Path, server: Connection) -> None:
+        super().__init__(logging.INFO)
         self.root, self.server = root, server
         self.errors = io.StringIO()
-        self.files = Fingerprints(Store(cache_folder(root / "_build") / "state"), set())
-        self.seen = self.files.tree(root)
-        self.private = str(cache_folder((root / "_build").resolve()))
-        self.tools: Snapshot = {}
-        self.tools_checked = 0.0
+        files = Fingerprints(Store(cache_folder(root / "_build") / "state"), set())
+        self.changes = Changes(str(root), files)
+        # The requests that wait for an answer: each one's number, and the file that it is for.
+        self.asked: dict[int, str] = {}
 
     def tell(self, **news: Any) -> None:
-        print(json.dumps(news), file=self.server, flush=True)
+        self.server.send_bytes(json.dumps(news).encode())
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno == logging.INFO:
+            self.tell(doing=record.getMessage())
+
+    def hear(self, seconds: float = 0) -> None:
+        while self.server.poll(seconds):
+            number, name = json.loads(self.server.recv_bytes())
+            self.asked[number], seconds = name, 0
+
+    def answer(self, numbers: list[int]) -> None:
+        if numbers:
+            self.tell(ready=numbers)
+            self.asked = {
+                number: name for number, name in self.asked.items() if number not in numbers
+            }
 
     def run(self) -> None:
         from chalkbook.commands.project import describe, open_book
+        from chalkbook.commands.serve.rebuilder import Rebuilder
         from chalkbook.site.rebuild.folder import unlock
 
+        logging.getLogger("sphinx.chalkbook").addHandler(self)
         try:
             with open_book(self.root, errors=self.errors) as app:
-                self.rebuild_until_restart(app)
+                Rebuilder(app, self).run()
         except Exception as error:
             unlock(self.root / "_build")
             self.tell(errors=self.errors.getvalue() + describe(error, self.root / "_build"))
-            wait_for_change(lambda: self.files.tree(self.root), self.seen)
+            self.wait_for_change()
+            self.changes.accept()
 
-    def rebuild_until_restart(self, app: "Sphinx") -> None:
-        from chalkbook.config.outside import toolchain
-        from chalkbook.core.workspace import fingerprints
-        from chalkbook.execution.session import session
-        from chalkbook.site.rebuild.folder import build_folder, lock
-
-        cache, folder = session(app).cache, build_folder(app)
-        self.files = fingerprints(app)
-        followed = self.files.tree(self.root)
-        self.seen = {path: then for path, then in self.seen.items() if path in followed}
-        app.connect("chalkbook-site-ready", self.tell_outcome)
-        while True:
-            app.build()
-            gc.collect()
-            gc.freeze()
-            outside = self.outside_inputs(app)
-            for path in cache.generated:
-                self.seen.pop(path, None)
-            self.seen |= {path: cache.now[path] for path in cache.generated & set(cache.now)}
-            self.seen |= outside
-            now = wait_for_change(partial(self.look, outside, toolchain(app)), self.seen)
-            self.tell(building=True)
-            pages = {str(app.env.doc2path(page)) for page in app.env.found_docs}
-            changed = {path for path, _ in differences(self.seen, now)}
-            lock(folder.build)
-            only_pages = changed <= pages & set(now)
-            if not only_pages or toolchain(app).has_changed() or not folder.is_as_left():
-                return
-            self.seen = {path: content for path, content in now.items() if path not in outside}
+    def wait_for_change(self) -> None:
+        """Meanwhile, let each request through that finds nothing changed."""
+        while not self.changes.find(urgently=bool(self.asked)):
+            self.answer(list(self.asked))
+            self.hear(POLL_SECONDS)
+        self.tell(building=True)
 
     def tell_outcome(self, app: "Sphinx") -> None:
         """Notes on style go to the terminal alone."""
         printed = self.errors.getvalue()
-        self.errors.seek(self.errors.truncate(0))
         if not app.statuscode:
             print(printed, end="", file=sys.stderr, flush=True)
         self.tell(errors=printed if app.statuscode else "")
-
-    def look(self, outside: Snapshot, tools: "Toolchain") -> Snapshot:
-        if time.monotonic() > self.tools_checked + TOOLS_SECONDS:
-            self.tools = {"tools": "changed"} if tools.has_changed() else {}
-            self.tools_checked = time.monotonic()
-        beyond = {path: self.files.of(path) for path in outside}
-        return self.files.tree(self.root) | beyond | self.tools
-
-    def outside_inputs(self, app: "Sphinx") -> Snapshot:
-        """What the build read, as it was then, that the walk through the project does not reach."""
-        from chalkbook.execution.session import session
-
-        inputs, walked = session(app).inputs(), session(app).cache.now
-        for page in app.env.found_docs:
-            inputs |= app.builder.included_in(page)  # type: ignore[attr-defined]
-        return {
-            path: then
-            for path, then in inputs.items()
-            if (usual := os.path.normpath(path)) not in walked
-            and not usual.startswith(self.private)
-        }
 
 
 def _leave_with_server(pid: int) -> None:
@@ -139,11 +98,10 @@ def _leave_with_server(pid: int) -> None:
 
 
 def main() -> None:
-    server = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
+    root, address, server_pid = sys.argv[1:]
     print_any_character()
     gc.set_threshold(200_000)
-    threading.Thread(target=_leave_with_server, args=[int(sys.argv[2])], daemon=True).start()
+    threading.Thread(target=_leave_with_server, args=[int(server_pid)], daemon=True).start()
     processes.start_early()
-    Watcher(Path(sys.argv[1]), server).run()
+    Watcher(Path(root), Client(address)).run()
     sys.exit(RESTART)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 from docutils import nodes
@@ -65,7 +63,7 @@ def assumption_link(tag: str) -> pending_xref:
 class Statements(Domain):
     name = "statements"
     label = "Numbered statements"
-    initial_data: dict[str, Any] = {"pages": {}}
+    initial_data: dict[str, Any] = {"pages": {}, "labels": {}, "tags": {}}
     dangling_warnings = {
         "assumption": "no assumption has the tag %(target)s",
         "theorem": "no theorem has the label %(target)s",
@@ -79,17 +77,13 @@ class Statements(Domain):
     def on_page(self, docname: str) -> list[Statement]:
         return self.data["pages"].get(docname, [])
 
-    def in_book(self) -> Iterator[Statement]:
-        for docname in sorted(self.data["pages"]):
-            yield from self.on_page(docname)
-
-    @cached_property
+    @property
     def by_label(self) -> dict[str, Statement]:
-        return {label: each for each in self.in_book() for label in each.labels}
+        return self.data["labels"]
 
-    @cached_property
+    @property
     def by_tag(self) -> dict[str, Statement]:
-        return {each.tag: each for each in self.in_book() if each.tag}
+        return self.data["tags"]
 
     def name_of(self, statement: Statement) -> str:
         """Such as "Theorem 4.1" or "SLR.4". Numbers are known once every page has been read."""
@@ -116,17 +110,17 @@ class Statements(Domain):
                 logger.warning(f"the tag {tag} is already used in {other}", location=node)
             statement = Statement(docname, node["ids"][0], node["statement"], labels, tag)
             self.data["pages"].setdefault(docname, []).append(statement)
-            self._forget_indexes()
+            if tag:
+                self.by_tag[tag] = statement
             for label in labels:
+                self.by_label[label] = statement
                 standard.labels[label] = (docname, statement.id, tag or statement.kind.capitalize())
 
     def clear_doc(self, docname: str) -> None:
         self.data["pages"].pop(docname, None)
-        self._forget_indexes()
-
-    def _forget_indexes(self) -> None:
-        vars(self).pop("by_label", None)
-        vars(self).pop("by_tag", None)
+        for table in (self.by_label, self.by_tag):
+            for name in [name for name, each in table.items() if each.docname == docname]:
+                del table[name]
 
     def resolve_xref(
         self,
@@ -157,8 +151,6 @@ class FillInNames(SphinxPostTransform):
 
     def run(self, **kwargs: Any) -> None:
         domain = Statements.of(self.env)
-        if not domain.data["pages"]:
-            return
         for node in list(self.document.findall(nodes.Element)):
             if "name_of" in node.attributes:
                 self.name_heading(domain, node)

@@ -1,4 +1,4 @@
-"""Rebuild only what changed, yet always to the bytes of a clean build; fail on any warning."""
+"""Rebuild only what changed, yet always to the bytes of a clean build."""
 
 import re
 from typing import Any
@@ -46,23 +46,24 @@ def _equation_label(renderer: SphinxRenderer) -> str:
 
 
 def _finish(app: Sphinx, error: Exception | None) -> None:
-    folder = build_folder(app)
-    if not error and not getattr(app.builder, "was_stopped", False):
+    folder, builder = build_folder(app), app.builder
+    was_stopped = isinstance(builder, Builder) and builder.was_stopped
+    if not (error or was_stopped):
         folder.deliver()
     report(app).print()
-    good = not error and not report(app).faults
-    app.statuscode = 0 if good else 1
-    app.builder.epilog = app.builder.epilog.replace(  # type: ignore[misc]
-        "%(outdir)s", str(folder.site).replace("%", "%%")
-    )
-    if error or not isinstance(app.builder, Builder):
+    app.statuscode = 1 if error or was_stopped or report(app).faults else 0
+    site = str(folder.site).replace("%", "%%")
+    builder.epilog = builder.epilog.replace("%(outdir)s", site)  # type: ignore[misc]
+    if error or not isinstance(builder, Builder):
         unlock(folder.build)
         return
-    app.builder.note_outcome(good)
-    if good:
+    builder.note_outcome(has_faults=bool(report(app).faults))
+    if builder.was_outdated:
+        return  # the next build starts at once, and finishes this one's work
+    if not app.statuscode:
         folder.mark_good()
     app.emit("chalkbook-site-ready")
-    folder.save(environment_changed=bool(app.builder.written))
+    folder.save(environment_changed=bool(builder.written or builder.just_read))
 
 
 def setup(app: Sphinx) -> None:
@@ -70,12 +71,13 @@ def setup(app: Sphinx) -> None:
     lock(folders(app).build)
     label_equations(_equation_label)
     app.add_builder(Builder, override=True)
+    app.add_event("chalkbook-between-pages")
     app.add_event("chalkbook-site-ready")
     app.connect(
         "config-inited", lambda app, _: build_folder(app).open(), priority=order.OPEN_BUILD_FOLDER
     )
     app.connect("env-get-outdated", _outdated, priority=order.FIND_OUTDATED_PAGES)
     app.connect("env-purge-doc", facts.forget)
-    app.connect("doctree-read", facts.note_outline, priority=order.NOTE_FINISHED_PAGE)
+    app.connect("doctree-read", facts.note_glue, priority=order.NOTE_FINISHED_PAGE)
     app.connect("html-page-context", _steady_checksums, priority=order.STEADY_CHECKSUMS)
     app.connect("build-finished", _finish, priority=order.DELIVER_SITE)

@@ -1,72 +1,71 @@
 """An HTML builder whose every rebuild equals a clean build.
 
-It has two ways to work. If the changed pages show the rest of the book what they showed before,
-it writes them alone. Otherwise it reads and writes the whole book again.
+It reads the pages that changed, and compares the `facts` that pages show one another with those of
+the last build. If only titles, numbers or labels differ, it writes the pages that looked those up.
+If anything else does, it cannot know who depends on it, so it reads and writes the whole book.
 """
 
 import filecmp
-import functools
 import math
 import shutil
 import time
+from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sphinx.builders.html import StandaloneHTMLBuilder
-from sphinx.environment.collectors.toctree import TocTreeCollector
+from docutils import nodes
 from sphinx.util import logging
 from sphinx.util.build_phase import BuildPhase
-from sphinx.util.parallel import SerialTasks
 
 from chalkbook.core.fingerprints import Snapshot
-from chalkbook.core.paths import signature
 from chalkbook.core.reporting import report
 from chalkbook.core.storage import digest
-from chalkbook.core.workspace import BuildStopped, fingerprints, folders
-from chalkbook.execution.session import session
-from chalkbook.site.rebuild.facts import NUMBERING, outlines, shared_facts, unchanged
+from chalkbook.core.workspace import BuildOutdated, BuildStopped, fingerprints
+from chalkbook.patches.builder import HtmlBuilder, forget_doctrees
+from chalkbook.site.rebuild import facts, inputs, lookups
 from chalkbook.site.rebuild.folder import build_folder
-from chalkbook.site.rebuild.repeatable import RepeatableBuilder
+from chalkbook.site.rebuild.outlines import outline_of, outlines, tree_of
 
 logger = logging.getLogger(__name__)
+
+NUMBERED_TABLES = ("titles", "longtitles", "tocs", "toc_secnumbers", "toc_fignumbers")
 
 
 @dataclass
 class State:
-    """What the site in the build folder was made from."""
+    """What the draft of the site was made from, and what is left to do."""
 
     # Files that extensions put in the site as Sphinx started, and will not put there again.
     initial_files: set[str]
     # Of scripts and styles as they were when every page was written, for the links to them.
     checksums: dict[str, str] = field(default_factory=dict)
     project: str | None = None
-    # What pages show each other, as it was before and after they were all written.
-    facts: tuple[dict[str, str], dict[str, str]] = ({}, {})
-    # For each page that was written without a warning, the files that it includes.
+    # Writing a page may alter its facts, as sphinx-exercise does. Reading it puts them back.
+    facts_as_read: facts.Facts = field(default_factory=dict)
+    facts_as_written: facts.Facts = field(default_factory=dict)
+    writing_alters_facts: bool = True
+    # For each page that was read without a fault, the files that it includes.
     includes: dict[str, Snapshot] = field(default_factory=dict)
+    names: dict[str, set[tuple[str, Any]]] = field(default_factory=dict)
+    taken: dict[str, lookups.Lookups] = field(default_factory=dict)
+    navigation: str = ""
+    # The pages that are yet to be written, and whether the indexes and the search page are.
+    pending: set[str] = field(default_factory=set)
+    lacks_indexes: bool = False
+
+    def repeated_names(self) -> set[tuple[str, Any]]:
+        counts = Counter(name for names in self.names.values() for name in names)
+        return {name for name, count in counts.items() if count > 1}
 
 
-def _showing_stock_builder(finisher: Any) -> Any:
-    """Some extensions, such as rediraffe, do nothing unless the builder's class is Sphinx's own."""
-
-    @functools.wraps(finisher)
-    def finish(app: Any, error: Exception | None) -> None:
-        app.builder.__class__ = StandaloneHTMLBuilder
-        try:
-            finisher(app, error)
-        finally:
-            app.builder.__class__ = Builder
-
-    return finisher if finisher.__module__.startswith("chalkbook") else finish
-
-
-class Builder(RepeatableBuilder):
+class Builder(HtmlBuilder):
     is_whole = False
-    was_stopped = False
+    # A build stops at a fault that would only cause others, or when a newer save has outdated it.
+    was_stopped = was_outdated = False
     reading_began = math.inf
     written: list[str] = []
-    finishers: list[Any] = []
 
     @property
     def state(self) -> State:
@@ -81,120 +80,142 @@ class Builder(RepeatableBuilder):
         report(self.app).begin()
         build_folder(self.app).begin()
         filecmp.clear_cache()
-        self.finishers = self.finishers or [
-            one._replace(handler=_showing_stock_builder(one.handler))
-            for one in self.events.listeners["build-finished"]
-        ]
-        self.events.listeners["build-finished"] = self.finishers
-        self.is_whole, self.written, self.images = method != "update", [], {}
-        self.was_stopped = False
-        self.finish_tasks = SerialTasks()
-        images = {name for _, name in self.env.images.values()}
+        self.begin()
+        self.is_whole, self.was_stopped, self.was_outdated = method != "update", False, False
+        self.written, self.just_read = [], set[str]()
         try:
-            with logging.pending_warnings() as warnings:
-                pages = self._read_changes()
-                if pages and not self.is_whole and not unchanged(self.env, *self.state.facts):
-                    warnings.clear()  # type: ignore[attr-defined]
-                    self.is_whole = True
-                    pages = self._read_changes()
-        except BuildStopped:
-            self.was_stopped = True
-            # Other extensions would take this for a finished site, and go on to add to it.
-            ours = [one for one in self.finishers if one.handler.__module__ == __package__]
-            self.events.listeners["build-finished"] = ours
-            return
-        if not pages:
-            return
-        self.written = pages
-        self.app.phase = BuildPhase.RESOLVING
-        logger.info(f"writing {len(pages)} of {len(self.env.found_docs)} pages")
-        if self.is_whole:
-            as_read = shared_facts(self.env)
-            self.write(None, pages, "all")
-            self.finish()
-            self.state.facts = as_read, shared_facts(self.env)
-            return
-        self.events.emit("write-started", self)
-        self.prepare_writing(set(pages))
-        self._write_serial(pages)
-        for name in images - {name for _, name in self.env.images.values()}:
-            Path(self.outdir, self.imagedir, name).unlink(missing_ok=True)
-        shutil.rmtree(Path(self.outdir, "_downloads"), ignore_errors=True)
-        self.copy_download_files()
-        self.copy_image_files()
-        self.dump_search_index()
+            self._read()
+            self._write()
+        except (BuildStopped, BuildOutdated) as stop:
+            self.was_stopped, self.was_outdated = True, isinstance(stop, BuildOutdated)
+            self.finish_only_in(str(__package__))
+
+    # Reading
 
     def outdated(self, added: set[str], removed: set[str]) -> set[str]:
         """Called as reading starts, once the cells have run and written their files."""
-        self.reading_began = time.time_ns()
-        cache, files = session(self.app).cache, fingerprints(self.app)
-        project = digest({path: path in cache.text or now for path, now in cache.now.items()})
-        if self.is_whole or added or removed or project != self.state.project:
-            self.is_whole, self.state.project = True, project
-            self.state.includes.clear()
-            build_folder(self.app).clear_site(keep=self.state.initial_files)
+        state, files = self.state, fingerprints(self.app)
+        self.reading_began, self.project = time.time_ns(), inputs.project_digest(self.app)
+        if self.is_whole or added or removed or self.project != state.project:
+            self.is_whole = True
+            for each_page in (state.includes, state.names, state.taken, state.pending):
+                each_page.clear()
+            build_folder(self.app).clear_site(keep=state.initial_files)
             # Sphinx forgets a page only as it rereads it, so a label that moved would seem double.
             for page in self.env.found_docs & set(self.env.all_docs):
                 self.events.emit("env-purge-doc", self.env, page)
                 self.env.clear_doc(page)
-        includes = self.state.includes
+        state.project = None  # until reading ends, so that a build that stops in it starts afresh
         return {
             page
             for page in self.env.found_docs
-            if page not in includes
-            or any(files.of(f) != then for f, then in includes[page].items())
+            if page not in state.includes
+            or any(files.of(path) != then for path, then in state.includes[page].items())
         }
 
-    def note_outcome(self, good: bool) -> None:
-        """A page that was written with a warning anywhere is read again, until it is mended."""
-        for page in self.written:
-            self.state.includes.pop(page, None)
-            if good:
-                self.state.includes[page] = self.included_in(page)
-        if self.is_whole and self.written and not good:
-            self.state.project = None
+    def write_doctree(self, docname: str, doctree: nodes.document, **options: Any) -> None:  # type: ignore[misc, override]
+        """Sphinx calls this as it finishes reading each page."""
+        outlines(self.env)[docname] = outline_of(self.env, docname, doctree)
+        self.state.names[docname] = lookups.names_defined(self.env, docname)
+        self.state.includes.pop(docname, None)
+        self.just_read.add(docname)
+        super().write_doctree(docname, doctree, **options)
 
-    def included_in(self, page: str) -> Snapshot:
-        """The files that a page includes or shows, as they were when it was read."""
-        paths = (str(self.srcdir / path) for path in self.env.dependencies.get(page, ()))
-        return self.state.includes.get(page) or {path: self._as_read(path) for path in paths}
+    def _read(self) -> None:
+        state = self.state
+        repeated = state.repeated_names()
+        self.images_before = {name for _, name in self.env.images.values()}
+        with logging.pending_warnings() as warnings:
+            pages = self._read_changes()
+            now = facts.shared_facts(self.env) if pages else {}
+            changed = facts.changes(now, state.facts_as_read, state.facts_as_written) if now else ()
+            if pages and not self.is_whole and not self._can_follow(set(changed), repeated):
+                warnings.clear()  # type: ignore[attr-defined]
+                self.is_whole = True
+                pages, now = self._read_changes(), facts.shared_facts(self.env)
+        if changed or self.is_whole:
+            state.facts_as_read = state.facts_as_written = now
+            state.lacks_indexes = True
+            pages |= {page for page, own in state.taken.items() if lookups.takes_any(own, changed)}
+        state.pending |= pages
+        state.project = self.project
 
-    def _as_read(self, path: str) -> str | None:
-        """An included file's hash. One outside the project was not hashed before it was read."""
-        if known := session(self.app).cache.now.get(path):
-            return known
-        content, (_, saved, *_) = fingerprints(self.app).of(path), signature(path) or [0, 0]
-        is_ours = Path(path).resolve().is_relative_to(folders(self.app).cache)
-        is_newer = self.reading_began < saved < time.time_ns()
-        return "saved since" if is_newer and not is_ours else content
-
-    def _read_changes(self) -> list[str]:
+    def _read_changes(self) -> set[str]:
         env = self.env
-        before = dict(outlines(env))
-        numbering = {name: dict(getattr(env, name)) for name in NUMBERING}
+        before = {page: outline.everything for page, outline in outlines(env).items()}
+        numbered = {name: dict(getattr(env, name)) for name in NUMBERED_TABLES}
         self.app.phase = BuildPhase.READING
-        pages = set(self.read())
-        if not pages:
-            return []
-        vars(env).pop("master_doctree", None)
-        env._pickled_doctree_cache.clear()
-        # Numbering loads every page of the book, so it is kept when it cannot have changed.
-        renumber = self.is_whole or outlines(env) != before
-        if not renumber:
-            for name, values in numbering.items():
+        if not (pages := set(self.read())):
+            return pages
+        forget_doctrees(env)
+        if self.is_whole or any(outlines(env)[page].everything != before[page] for page in pages):
+            pages |= self.update_environment(partial(tree_of, env))
+        else:
+            for name, values in numbered.items():  # reading a page took its numbers away
                 getattr(env, name).update(values)
-        for listener in sorted(self.events.listeners["env-get-updated"], key=lambda x: x.priority):
-            owner = getattr(listener.handler, "__self__", None)
-            if isinstance(owner, TocTreeCollector):
-                if not (self.is_whole and renumber):
-                    continue
-                owner.__init__()  # type: ignore[misc]  # sphinx-external-toc counts on from last time
-            if self.is_whole or not renumber:
-                pages |= set(listener.handler(self.app, env) or ()) & env.found_docs
-        if self.is_whole or not renumber:
-            self.app.phase = BuildPhase.CONSISTENCY_CHECK
-            env.check_consistency()
-        return sorted(pages)
+            pages |= self.update_environment(None)
+        self.app.phase = BuildPhase.CONSISTENCY_CHECK
+        env.check_consistency()
+        return pages
+
+    def _can_follow(self, changed: set[tuple[str, Any]], repeated: set[tuple[str, Any]]) -> bool:
+        """Whether the pages' lookups show all that these changes can reach."""
+        repeated |= self.state.repeated_names()
+        if changed:
+            # Which page has a repeated name depends on the order in which they were read.
+            is_known = {name for name, _ in changed} <= lookups.tables(self.env).keys()
+            return is_known and not repeated and not self.state.writing_alters_facts
+        # A repeated label is reported as its pages are read, and is a fault once a page uses it.
+        paths = (Path(self.env.doc2path(page)) for page in self.just_read if repeated)
+        texts = (path.read_text(encoding="utf-8", errors="replace").lower() for path in paths)
+        return not any(str(name).lower() in text for text in texts for _, name in repeated)
+
+    # Writing
+
+    def _write(self) -> None:
+        state = self.state
+        if not (state.pending or state.lacks_indexes):
+            return
+        self.app.phase = BuildPhase.RESOLVING
+        self.events.emit("write-started", self)
+        # Our theme gathers the contents once, so no page is seen to look them up.
+        navigation = repr(vars(self).get("book_parts"))
+        if navigation != state.navigation:
+            state.navigation, state.pending = navigation, set(self.env.found_docs)
+        self.written = sorted(state.pending)
+        logger.info(f"writing {len(self.written)} of {len(self.env.found_docs)} pages")
+        self.prepare_writing(set(self.written))
+        self.resolve_numbers_from(partial(tree_of, self.env))
+        if self.is_whole:
+            self.copy_assets()
+        else:
+            self._remove_unused_files()
+        self._write_pending()
+        if state.lacks_indexes:
+            self.finish()
+            state.facts_as_written = facts.shared_facts(self.env)
+            state.writing_alters_facts = state.facts_as_written != state.facts_as_read
+            state.lacks_indexes = False
+        else:
+            self.dump_search_index()
+
+    def _write_pending(self) -> None:
+        state = self.state
+        while True:
+            try:
+                # Under `serve`, the answer is a page that a reader is waiting for.
+                wanted = self.events.emit_firstresult("chalkbook-between-pages")
+            finally:
+                self.index_written_pages()
+            if not state.pending:
+                return
+            first = min(state.pending & self.just_read or state.pending)
+            page = min(state.pending) if state.writing_alters_facts else wanted or first
+            self.images = {}
+            with lookups.recording(self.env) as state.taken[page]:
+                self.write_page(page)
+            self.copy_image_files()
+            state.pending.remove(page)
 
     def copy_assets(self) -> None:
         super().copy_assets()
@@ -203,3 +224,25 @@ class Builder(RepeatableBuilder):
             for name in build_folder(self.app).site_files()
             if name.endswith((".css", ".js"))
         }
+
+    def _remove_unused_files(self) -> None:
+        for name in self.images_before - {name for _, name in self.env.images.values()}:
+            Path(self.outdir, self.imagedir, name).unlink(missing_ok=True)
+        shutil.rmtree(Path(self.outdir, "_downloads"), ignore_errors=True)
+        self.copy_download_files()
+
+    # Afterwards
+
+    def note_outcome(self, has_faults: bool) -> None:
+        """After a fault, this build's work is done again by each build until it is mended."""
+        if not has_faults:
+            self.state.includes |= {page: self.included_in(page) for page in self.just_read}
+        elif self.is_whole:
+            self.state.project = None
+        # Slides and notebooks are made from the pages that one build wrote, as it ends.
+        if has_faults or (self.was_outdated and self.config.chalkbook_outputs):
+            self.state.pending.update(self.written)
+
+    def included_in(self, page: str) -> Snapshot:
+        known = self.state.includes.get(page)
+        return known or inputs.included_in(self.app, page, self.reading_began)

@@ -1,95 +1,95 @@
 """Everything that one page can learn about another, as hashes.
 
-While they stay the same, a changed page is the only one whose HTML can change. Extensions keep such
-facts in their domains or on the environment, so all of both is hashed, bar what is known to be
-private to a page. Hashing too much costs time; hashing too little would leave a page stale.
+Extensions keep such facts in their domains or on the environment, so all of both is hashed, bar
+what is known to be private to a page. Hashing too much costs time; hashing too little would leave a
+page stale.
 """
 
 from collections.abc import Mapping
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
 from docutils import nodes
-from myst_nb.ext.glue.utils import PendingGlueReference
-from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from chalkbook.core.storage import digest
+from chalkbook.core.workspace import EXECUTED
+from chalkbook.site.rebuild.lookups import IN_DOMAINS, tables
+from chalkbook.site.rebuild.outlines import outlines
 
-NUMBERING = ("titles", "longtitles", "tocs", "toc_secnumbers", "toc_fignumbers")
+# The hash of each entry of each table, by the table's name and the entry's key.
+Facts = dict[tuple[str, Any], str]
+
 # sphinx-exercise's list of each page's starts and ends. It only ever adds to it.
 GATES = "sphinx_exercise_gated_registry"
 PRIVATE = {
     GATES,
-    *NUMBERING,  # they follow from the outlines
     *("app", "config", "config_status", "config_status_extra", "domains", "events", "project"),
     *("all_docs", "dependencies", "settings", "temp_data", "master_doctree", "titles_old"),
     *("myst_config", "mystnb_config", "nb_metadata", "nb_new_exec_data", "external_site_map"),
     *("images", "chalkbook_files", "chalkbook_glue", "chalkbook_jobs", "chalkbook_state"),
+    "chalkbook_expected_files",
 }
 # These move with every edit, and no other page shows them.
 LINE_KEYS = {"line", "lineno"}
 MOVING_METADATA = {"source_map", "wordcount"}
 
 
-def note_outline(app: Sphinx, doctree: nodes.document) -> None:
-    """Record what numbering and navigation see of the page, and what it glues from others."""
-    env, page = app.env, app.env.docname
-    domains = list(env.domains.values())
-    numbered = {kind for domain in domains for kind in domain.enumerable_nodes}
-    outline: list[Any] = [env.longtitles[page].pformat(), env.tocs[page].pformat()]
-    glued_from = set()
-    for node in doctree.findall(nodes.Element):
-        if isinstance(node, PendingGlueReference):
-            glued_from.add(node.refdoc)
-        elif isinstance(node, nodes.section | addnodes.toctree) or type(node) in numbered:
-            kinds = [domain.get_enumerable_node_type(node) for domain in domains]
-            if node["ids"]:
-                outline.append([node.tagname, node["ids"], kinds])
-    outlines(env)[page] = digest(outline)
-    _glue(env)[page] = (env.temp_data.get("chalkbook_glue"), glued_from)
+def note_glue(app: Sphinx, doctree: nodes.document) -> None:
+    _glue(app.env)[app.env.docname] = app.env.temp_data.get("chalkbook_glue")
 
 
 def forget(app: Sphinx, env: BuildEnvironment, page: str) -> None:
-    outlines(env).pop(page, None)
-    _glue(env).pop(page, None)
-    vars(env).get(GATES, {}).pop(page, None)
+    for each_page in (outlines(env), _glue(env), vars(env).get(GATES, {})):
+        each_page.pop(page, None)
 
 
-def outlines(env: BuildEnvironment) -> dict[str, str]:
-    return vars(env).setdefault("chalkbook_outlines", {})
-
-
-def _glue(env: BuildEnvironment) -> dict[str, tuple[str | None, set[str]]]:
+def _glue(env: BuildEnvironment) -> dict[str, str | None]:
+    """For each page, a hash of the values that it glues."""
     return vars(env).setdefault("chalkbook_glue", {})
 
 
-def shared_facts(env: BuildEnvironment) -> dict[str, str]:
+def shared_facts(env: BuildEnvironment) -> Facts:
     facts = {name: value for name, value in vars(env).items() if name[0] != "_"}
     facts = {name: value for name, value in facts.items() if name not in PRIVATE}
+    facts["domaindata"] = {
+        domain: {
+            name: value for name, value in data.items() if name not in IN_DOMAINS.get(domain, ())
+        }
+        for domain, data in env.domaindata.items()
+    }
+    facts |= {name: holder[place] for name, (holder, place) in tables(env).items()}
+    facts |= _from_outlines(env)
     facts["metadata"] = {page: _steady_metadata(own) for page, own in env.metadata.items()}
-    glue = _glue(env)
-    sources = {source for _, glued_from in glue.values() for source in glued_from}
-    facts["glue"] = {source: glue[source][0] for source in sources if source in glue}
     # Two images with one name are told apart in reading order. Those that cells make have a hash.
-    made = Path(vars(env)["mystnb_config"].output_folder).name
-    facts["images"] = {path: name for path, (_, name) in env.images.items() if made not in path}
+    facts["images"] = {path: name for path, (_, name) in env.images.items() if EXECUTED not in path}
     above = {id(env), id(env.app), id(env.config)}
     return {
-        f"{name} {key}": digest(repr(plain).encode())
+        (name, key): digest(repr(plain).encode())
         for name, value in facts.items()
         for key, item in (value.items() if isinstance(value, Mapping) else [("", value)])
         if (plain := _plain(item, above)) != []
     }
 
 
-def unchanged(env: BuildEnvironment, as_read: dict[str, str], as_written: dict[str, str]) -> bool:
-    """Writing a page may alter its facts, as sphinx-exercise does. Reading it puts them back."""
-    now = shared_facts(env)
+def _from_outlines(env: BuildEnvironment) -> dict[str, Any]:
+    """Titles and contents are slow to hash, and follow from the outlines and the numbers."""
+    pages, numbers = outlines(env), env.toc_secnumbers
+    titles = {page: (own.title, numbers.get(page, {}).get("")) for page, own in pages.items()}
+    return {
+        "titles": titles,
+        "longtitles": titles,
+        "tocs": {page: (own.everything, repr(numbers.get(page))) for page, own in pages.items()},
+        "toctrees": {page: own.toctrees for page, own in pages.items()},
+        "glue": {page: _glue(env).get(page) for own in pages.values() for page in own.glued_from},
+    }
+
+
+def changes(now: Facts, as_read: Facts, as_written: Facts) -> set[tuple[str, Any]]:
+    """The entries that are neither as they were before the last pages were written, nor after."""
     keys = {*now, *as_read, *as_written}
-    return all(now.get(key) in (as_read.get(key), as_written.get(key)) for key in keys)
+    return {key for key in keys if now.get(key) not in (as_read.get(key), as_written.get(key))}
 
 
 def _steady_metadata(metadata: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 from chalkbook.config.outside import toolchain
 from chalkbook.core.storage import digest, write_whole
 from chalkbook.core.workspace import EXECUTED, fingerprints, folders
+from chalkbook.patches.builder import forget_doctrees
 from chalkbook.site.rebuild.delivery import Destination
 
 INCOMPLETE = "BUILD-INCOMPLETE.txt"
@@ -110,7 +111,7 @@ class BuildFolder:
 
     def save(self, environment_changed: bool) -> None:
         if environment_changed:
-            vars(self.app.env).pop("master_doctree", None)
+            forget_doctrees(self.app.env)
             write_whole(self.environment, pickle.dumps(self.app.env, pickle.HIGHEST_PROTOCOL))
         write_whole(self.seal, self._contents())
         fingerprints(self.app).save()

@@ -1,0 +1,118 @@
+"""Build after each save: the page in view first, and nothing that a newer save has outdated."""
+
+import gc
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from sphinx.application import Sphinx
+
+from chalkbook.config.outside import toolchain
+from chalkbook.config.scope import ORPHAN
+from chalkbook.core.reporting import report
+from chalkbook.core.workspace import BuildOutdated, fingerprints, folders
+from chalkbook.execution.session import session
+from chalkbook.site.rebuild.builder import Builder
+from chalkbook.site.rebuild.folder import build_folder, lock
+from chalkbook.site.rebuild.inputs import counts_only_where_used
+
+if TYPE_CHECKING:
+    from chalkbook.commands.serve.watcher import Watcher
+
+
+class Rebuilder:
+    def __init__(self, app: Sphinx, watcher: "Watcher") -> None:
+        self.app, self.watcher, self.changes = app, watcher, watcher.changes
+        self.builder = cast(Builder, app.builder)
+        self.changes.files = fingerprints(app)
+        self.changes.tools_have_changed = toolchain(app).has_changed
+        followed = self.changes.files.tree(self.changes.root)
+        self.changes.seen = {
+            path: then for path, then in self.changes.seen.items() if path in followed
+        }
+        app.connect("chalkbook-waiting", self.while_cells_run)
+        app.connect("chalkbook-between-pages", self.between_pages)
+        app.connect("chalkbook-site-ready", self.site_ready)
+
+    def run(self) -> None:
+        """Returns when a new application is needed."""
+        folder = build_folder(self.app)
+        while True:
+            self.has_shipped = False
+            self.watcher.errors.seek(self.watcher.errors.truncate(0))
+            self.app.build()
+            if self.builder.was_outdated:
+                self.watcher.tell(building=True)
+            else:
+                gc.collect()
+                gc.freeze()
+                self.watcher.wait_for_change()
+            changed = self.changes.accept()
+            lock(folder.build)
+            # After a build that was cut short, we have kept the lock and nobody else has built.
+            is_as_left = self.builder.was_outdated or folder.is_as_left()
+            if not (is_as_left and self.can_go_on_after(changed)):
+                return
+
+    def can_go_on_after(self, changed: dict[str, str]) -> bool:
+        if set(changed.values()) - {"changed"}:
+            return False
+        others = changed.keys() - {
+            str(self.app.env.doc2path(page)) for page in self.app.env.found_docs
+        }
+        # Which pages outside the contents are built is settled as the application starts.
+        is_harmless = counts_only_where_used(self.app, others) == others
+        return is_harmless and not any(ORPHAN.search(Path(path).read_bytes()) for path in others)
+
+    def while_cells_run(self, app: Sphinx, running: set[str]) -> None:
+        """Stop if a page that is running has been saved, or a module that it may have imported."""
+        names = sorted(map(session(app).cache.name, running))
+        self.watcher.tell(doing=f"running {', '.join(names[:3])}{', …' * (len(names) > 3)}")
+        changed = self.changes.find()
+        modules = {
+            path for path, how in changed.items() if path.endswith(".py") and how == "changed"
+        }
+        if changed.keys() & running or modules - session(app).cache.generated:
+            raise BuildOutdated
+
+    def between_pages(self, app: Sphinx) -> str | None:
+        """Let through the requests whose pages are written, and name a page that one waits for."""
+        watcher, pending = self.watcher, self.builder.state.pending
+        self.accept_generated_files()
+        watcher.hear()
+        pages = {number: self.page_at(name) for number, name in watcher.asked.items()}
+        # After a fault, a page waits for the end of the build, which shows it.
+        is_written = [number for number, page in pages.items() if page and page not in pending]
+        ready = [] if report(app).faults else is_written
+        if self.changes.find(urgently=bool(ready)):
+            raise BuildOutdated
+        if ready and not self.has_shipped:
+            app.emit("chalkbook-ship-now")
+            watcher.tell(draft=str(app.outdir))
+            self.has_shipped = True
+        watcher.answer(ready)
+        return next((page for page in pages.values() if page in pending), None)
+
+    def page_at(self, name: str) -> str | None:
+        page = name.removesuffix(self.builder.out_suffix)
+        return page if page in self.app.env.found_docs else None
+
+    def accept_generated_files(self) -> None:
+        """What the cells have written is no reason to build again."""
+        cache, seen = session(self.app).cache, self.changes.seen
+        for path in cache.generated:
+            seen.pop(path, None)
+        seen |= {path: cache.now[path] for path in cache.generated & cache.now.keys()}
+
+    def site_ready(self, app: Sphinx) -> None:
+        self.accept_generated_files()
+        inputs, walked = session(app).inputs(), session(app).cache.now
+        for page in app.env.found_docs:
+            inputs |= self.builder.included_in(page)
+        private = str(folders(app).cache)
+        self.changes.outside = {
+            path: then
+            for path, then in inputs.items()
+            if (usual := os.path.normpath(path)) not in walked and not usual.startswith(private)
+        }
+        self.watcher.tell_outcome(app)
