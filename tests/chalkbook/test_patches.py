@@ -30,7 +30,16 @@ from chalkbook import VENDOR
 from chalkbook.content.displays.renderer import Additions
 from chalkbook.content.maths.engine import SCRIPTS
 from chalkbook.core import order
-from chalkbook.patches import docutils, jupyter_book, markdown_it, myst_nb, myst_parser, sphinx
+from chalkbook.patches import (
+    builder,
+    docutils,
+    jupyter_book,
+    markdown_it,
+    myst_nb,
+    myst_parser,
+    sphinx,
+)
+from chalkbook.site.rebuild import lookups
 
 
 @contextlib.contextmanager
@@ -377,3 +386,51 @@ def test_vega_reaches_date_and_function_only_by_their_bare_names():
     code = (VENDOR / "vega" / "chalkbook-vega.js").read_text(encoding="utf-8")
     assert re.search(r"(?<![.\w])Function\(", code)
     assert not re.findall(r"\b(?:globalThis|window|self)\.(?:Date|Function)\b", code)
+
+
+def source_of(module, name):
+    return ast.unparse(definition(module, name))
+
+
+def test_sphinx_loads_pages_through_the_method_that_we_answer_for(app):
+    with guards(builder.doctrees_from):
+        numbering = source_of("sphinx.environment.collectors.toctree", "assign_figure_numbers")
+        assert "env.get_doctree(docname)" in numbering
+    with guards(builder.HtmlBuilder.resolve_numbers_from):
+        numref = source_of("sphinx.domains.std", "_resolve_numref_xref")
+        assert "env.get_doctree(docname).ids.get(labelid)" in numref
+        assert "self._resolve_numref_xref" in source_of("sphinx.domains.std", "resolve_xref")
+    with guards(builder.forget_doctrees):
+        assert "_pickled_doctree_cache" in source_of("sphinx.environment", "get_doctree")
+        assert definition("sphinx.environment", "master_doctree")
+
+
+def test_the_builder_has_the_parts_that_we_call(app):
+    with guards(builder.HtmlBuilder.write_page):
+        assert parameters("sphinx.builders", "_write_serial") == ["self", "docnames"]
+        assert calls("sphinx.builders.html", "self.index_page") == {3}
+    with guards(builder.HtmlBuilder.prepare_writing):
+        assert isinstance(app.builder._css_files + app.builder._js_files, list)
+    with guards(builder.HtmlBuilder.update_environment):
+        owners = [one.handler.__self__ for one in app.events.listeners["env-get-updated"]]
+        assert any(isinstance(owner, builder.TocTreeCollector) for owner in owners)
+    with guards(builder.HtmlBuilder.load_indexer):
+        index = source_of("sphinx.search", "freeze") + source_of("sphinx.search", "get_terms")
+        for name in [
+            "titles",
+            "filenames",
+            "all_titles",
+            "index_entries",
+            "mapping",
+            "objtypes",
+            "objnames",
+        ]:
+            assert f"self._{name}" in index
+
+
+def test_sphinx_keeps_its_titles_numbers_and_labels_in_the_tables_that_we_record(app):
+    with guards(lookups.recording):
+        assert all(isinstance(vars(app.env)[name], dict) for name in lookups.ON_ENVIRONMENT)
+        standard = app.env.get_domain("std")
+        app.env.domaindata["std"]["labels"] = replaced = dict(standard.labels)
+        assert standard.labels is replaced
