@@ -1,7 +1,7 @@
-"""Deviations from the mean that keep their digits at any offset and any scale.
+"""Deviations from the mean that stay accurate however large, small or far from zero the data are.
 
-Each variable is measured in its own unit, a power of two near its largest value. Such a change
-of unit is exact, and keeps squares far from overflow and underflow. `restore` undoes it.
+Each variable is first divided by a power of two near its largest value. That division is exact
+in floating point, and keeps squares from overflowing or underflowing. `restore` undoes it.
 """
 
 from dataclasses import dataclass
@@ -68,7 +68,8 @@ def centre(values: ArrayLike, name: str) -> Centred:
     floats = observations(values, name)
     _, exponent = np.frexp(np.abs(floats).max(axis=-1, keepdims=True))
     scaled = np.ldexp(floats, -exponent)
-    # A member of the sample is the origin, so that equal values differ by exactly zero.
+    # Subtract the median observation first. Unlike the rounded mean, it leaves exact zeros when
+    # the values are all equal.
     middle = floats.shape[-1] // 2
     origin = np.partition(scaled, middle, axis=-1)[..., [middle]]
     shifted = scaled - origin
@@ -79,13 +80,16 @@ def centre(values: ArrayLike, name: str) -> Centred:
 
 
 def _lost_to_rounding(values: ArrayLike) -> Array:
-    """The last digits of whole numbers too long for a float, such as times in nanoseconds."""
+    """What conversion to float loses from very long integers, such as times in nanoseconds."""
     lost = np.vectorize(lambda value: float(Fraction(value) - Fraction(float(value))))
     return lost(np.asarray(values).astype(object))
 
 
 def without_farthest(values: Array, far: Array, whole: Centred) -> tuple[Centred, Array]:
-    """All the points but one, in the whole's units, and how far that one is from their mean."""
+    """Centre the sample without the point that the mask `far` marks, in the units of `whole`.
+
+    Also returns that point's deviation from the mean of the others.
+    """
     others = np.broadcast_to(values, far.shape)[~far].reshape(*far.shape[:-1], -1)
     rest = centre(others, "the other points")
     origin, shifted = (
@@ -96,7 +100,7 @@ def without_farthest(values: Array, far: Array, whole: Centred) -> tuple[Centred
 
 
 def regressor(values: ArrayLike) -> Centred:
-    """Centre x, and insist on SLR.3."""
+    """Centre x. Raises ValueError if x is constant, so that SLR.3 fails."""
     x = centre(values, "x")
     constant = x.sst == 0
     if constant.any():
@@ -117,7 +121,7 @@ def restore(scaled: Array, exponent: Array, name: str) -> Array:
 
 
 def restore_number(scaled: Array, exponent: Array, name: str) -> Number:
-    """Return one number a sample to the data's units, never passing a tiny one off as zero."""
+    """Like `restore`, for a statistic of each sample. Raises ValueError if it would underflow."""
     result = restore(scaled, exponent, name)
     if ((scaled != 0) & (np.abs(result) < SMALLEST_ACCURATE)).any():
         raise ValueError(f"{name} is too small for floating point (underflow); rescale the data")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
-# A float for one sample; an array, with one entry a sample, for many.
+# A statistic: a float for one sample, or an array with an entry for each of many samples.
 Number: TypeAlias = Any
 ONE_REGRESSOR = "`fit` takes one regressor; for more, see `slr.controls.slope_holding_fixed`"
 
@@ -92,7 +92,7 @@ def require_paired(x: Array, y: Array, name: str = "y") -> None:
 
 
 def error_variances(values: ArrayLike, x: Array) -> Array:
-    """Return one variance an observation, from a common σ² or from each σᵢ²."""
+    """Return a variance for each observation, from a common σ² or from each σᵢ²."""
     array = numbers(values, "the error variance")
     if (array < 0).any():
         raise ValueError("an error variance cannot be negative")
@@ -107,5 +107,5 @@ def require_count(value: Any, name: str, least: int = 1) -> None:
 
 
 def plain(result: Any) -> Number:
-    """Give a lone result as a Python float, which prints without NumPy's wrapping."""
+    """Convert a scalar to a Python float, so that it prints as 2.0 and not np.float64(2.0)."""
     return float(result) if np.ndim(result) == 0 else result

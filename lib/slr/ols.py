@@ -158,7 +158,7 @@ class Fit:
 
     @cached_property
     def _second_pass(self) -> tuple[Array, Array, Array]:
-        """Fit a line to y − β̂₁x. Its tilt is zero but for rounding, which this takes out."""
+        """Regress y − β̂₁x on x, to remove the rounding error in β̂₁ (iterative refinement)."""
         gaps = self._y.shifted - self._slope * self._x.shifted
         level = total(gaps) / self.n
         gaps -= level
@@ -187,7 +187,7 @@ class Fit:
     def _far_point(self, far: Array) -> tuple[Array, Array, Array]:
         """One point's ûᵢ, 1 − hᵢ and weight in the intercept, from the line through the others.
 
-        Near leverage 1 the usual formulas make these tiny differences of large numbers.
+        When hᵢ is near 1, the usual formulas subtract nearly equal numbers and lose their digits.
         """
         x, gap_x = without_farthest(self._given[0], far, self._x)
         y, gap_y = without_farthest(self._given[1], far, self._y)
@@ -201,7 +201,7 @@ def fit(x: ArrayLike, y: ArrayLike) -> Fit:
     """Regress y on x, with an intercept.
 
     x and y are lists, arrays, Series or one-column frames, paired by position. Observations run
-    along the last axis, so arrays of shape (samples, n) give one estimate a sample. Where a
+    along the last axis, so arrays of shape (samples, n) give an estimate for each sample. Where a
     quantity is undefined, asking for it raises a `ValueError` that names the cause.
     """
     return Fit(x, y)

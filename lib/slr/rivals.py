@@ -60,7 +60,8 @@ def wls_weights(x: ArrayLike, sigma2: ArrayLike) -> Array:
     if (each == 0).any():
         raise ValueError("weighted least squares needs every error variance to be positive")
     precision = each.min(axis=-1, keepdims=True) / each
-    # Measure x from the most precise point, whose weight would magnify any rounding.
+    # Measure x from the point with the least variance. Its large weight would otherwise magnify
+    # the rounding error in its deviation.
     d = np.broadcast_to(centred.deviations, each.shape)
     d = d - np.take_along_axis(d, each.argmin(axis=-1, keepdims=True), axis=-1)
     return _contrast(centred, precision * (d - total(precision * d) / total(precision)))

@@ -11,7 +11,7 @@ from slr.inputs import Array, require_count
 from slr.ols import Fit
 
 Shape = tuple[int, ...]
-RAREST_SELECTION = 1000  # draws for each one kept, beyond which selection gives up
+RAREST_SELECTION = 1000  # `where` gives up if it keeps fewer than one draw in this many
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Population:
         return self.intercept + self.slope * x
 
     def draw(self, rng: Generator, n: int | None = None, reps: int | None = None) -> "Sample":
-        """One sample of n observations, or `reps` samples, one a row."""
+        """One sample of n observations, or `reps` samples, one in each row."""
         require_generator(rng)
         shape: Shape = (self.sample_size(n),)
         if reps is not None:

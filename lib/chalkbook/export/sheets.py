@@ -91,7 +91,7 @@ def _sheet(
 def _html(app: Sphinx, page: str, problem: nodes.Element) -> str:
     kept = folders(app).draft
     for link in list(problem.findall(nodes.reference)):
-        if "://" not in link.get("refuri", ""):  # The book is not beside the sheet.
+        if "://" not in link.get("refuri", ""):  # A link into the book would be broken here.
             link.parent.replace(link, link.children)
     for node in problem.findall(nodes.Element):
         if isinstance(node, nodes.image) and "://" not in node["uri"]:
@@ -105,7 +105,7 @@ def _html(app: Sphinx, page: str, problem: nodes.Element) -> str:
     builder: Any = app.builder
     builder.current_docname, builder.imgpath, builder.dlpath = page, "", ""
     builder.secnumbers, builder.fignumbers = {}, app.env.toc_fignumbers.get(page, {})
-    # An id is often a label, and a label may name the answer.
+    # Remove the ids: they come from the author's labels, which may give the answer away.
     return re.sub(r'(<\w+[^<>]*?) id="[^"]*"', r"\1", builder.render_partial(problem)["fragment"])
 
 

@@ -32,13 +32,13 @@ def span(*values: ArrayLike, margin: float = 0.04) -> Limits:
 
 
 def rounded(values: ArrayLike, limits: Limits) -> list[float]:
-    """Only the digits that can be seen on an axis with these limits."""
+    """Round to the precision that an axis with these limits can show, to keep the chart small."""
     places = 3 - math.floor(math.log10(limits[1] - limits[0]))
     return [round(value, places) + 0.0 for value in np.ravel(values).astype(float).tolist()]
 
 
 def by_title(given: Any) -> Mapping[str, Any]:
-    """What each panel shows. A lone value is one panel, with no title."""
+    """Return {panel title: value}. Anything but a mapping becomes one panel with no title."""
     return given if isinstance(given, Mapping) else {"": given}
 
 
@@ -116,7 +116,7 @@ class Canvas:
         return self.marks(x=x, y=y).mark_circle(size=size, opacity=opacity, color=ESTIMATE_COLOUR)
 
     def _crowd(self, x: Array, y: Array) -> alt.Chart:
-        """One dot for each cell of a fine grid, as dark as its points would be, piled up."""
+        """Bin many points on a fine grid, and draw a dot for each bin, darker if it holds more."""
         cell = np.array([np.ptp(self.x_limits) / WIDTH, 3 * np.ptp(self.y_limits) / self.height])
         cells, counts = np.unique(np.round(np.c_[x, y] / cell), axis=0, return_counts=True)
         x, y = (cells * cell).T

@@ -103,7 +103,7 @@ def _bulk(values: Array) -> Array:
 
 
 def _histogram(values: Array, limits: Limits, bins: int) -> tuple[Array, Array]:
-    """Edges and heights. Heights are shares of all the values, so the theory's curve still fits."""
+    """Bin edges and densities. Values beyond the limits count in the total, as theory's do."""
     low, high = np.clip([values.min(), values.max()], *limits)
     if not ((limits[0] <= values) & (values <= limits[1])).any():
         raise ValueError(f"none of the estimates lies within the limits {limits}")

@@ -67,7 +67,7 @@ def running_mean(
 def weights(
     x: ArrayLike, rules: Mapping[str, ArrayLike], *, description: str | None = None
 ) -> alt.TopLevelMixin:
-    """The weight that each named rule gives to each observation's y, one panel a rule."""
+    """The weight that each named rule gives to each observation's y, in a panel for each rule."""
     xs = column(x, "x")
     named = {name: column(values, name) for name, values in rules.items()}
     height = 200 if len(named) == 1 else 100
@@ -89,7 +89,7 @@ def intervals(
     label: str = "Slope",
     description: str | None = None,
 ) -> alt.TopLevelMixin:
-    """One interval a sample, given as (lows, highs); those that miss the truth stand out.
+    """An interval for each sample, given as (lows, highs); those that miss the truth stand out.
 
     For panels, give {title: (lows, highs)}.
     """

@@ -68,7 +68,10 @@ def _dependent(rho: float, drawn: Sample) -> Outcome:
 
 
 class Break(NamedTuple):
-    """`amounts` are degrees 1 to 4. A formula that is given x is averaged over the x's drawn."""
+    """One way to break an assumption. `amounts` holds its parameter at degrees 1 to 4.
+
+    Where theory's formula is conditional on x, it is averaged over the x's that were drawn.
+    """
 
     verdict: str
     story: str

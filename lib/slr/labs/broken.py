@@ -65,7 +65,7 @@ def _cases(rng: Generator, names: Sequence[str]) -> list[Case]:
         }
         cases.append(unbroken | shared | {"degree": 0})
         for degree, amount in enumerate(chosen.amounts, start=1):
-            # The same draws at each degree, so that only the break moves the picture.
+            # Reuse the random numbers at each degree, so that any change is due to the break.
             drawn = chosen.population(amount).draw(deepcopy(rng), N, REPS)
             words = [chosen.verdict, chosen.story.format(number(amount, "g"))]
             case = _case(drawn, chosen.theory(amount, drawn))

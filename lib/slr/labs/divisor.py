@@ -16,7 +16,7 @@ X = np.arange(float(SIZES[-1]))
 
 
 def _cases(rng: Generator) -> list[Case]:
-    # A larger sample extends the smaller one, so that only n moves the picture.
+    # Each larger sample extends the smaller one, so that any change is due to n.
     drawn = populations.fixed(X).draw(rng, reps=REPS)
     cases = []
     for n in SIZES:
@@ -41,7 +41,7 @@ def _cases(rng: Generator) -> list[Case]:
 
 
 def _bars(panel: Panel, mark: Spec, field: str, offset: float) -> Spec:
-    """One bar an observation, `offset` of the way across that observation's share of the panel."""
+    """A bar for each observation. `offset`, from 0 to 1, places it in that observation's slot."""
     drawn = panel.marks(mark, x=rounded(X), x2=rounded(X), y=field, y2=0)
     left = f"(datum.each_x + {offset}) / n"
     drawn["transform"] += [

@@ -30,7 +30,11 @@ def _in_pixels(mark: Spec, **places: float) -> Spec:
 
 
 def text(slots: Sequence[Slot], words: str | Sequence[str]) -> Spec:
-    """Fill the slots with fixed words, or with a list in the case, which is also read aloud."""
+    """Write text in the slots.
+
+    `words` is a list of fixed texts, or the name of a list in the selected case. Screen readers
+    announce the second kind.
+    """
     looks = {"x": "x", "y": "y", "align": "align", "color": "colour", "fontWeight": "weight"}
     mark: Spec = {look: {"expr": f"datum.each_slot.{field}"} for look, field in looks.items()}
     mark |= {"type": "text", "fontSize": 14, "baseline": "middle"}
@@ -48,7 +52,7 @@ def heading(words: str, lines: int = 1, y: int = -32, x: int = -MARGIN) -> Spec:
 
 
 def key(looks: Mapping[str, Spec], x: float = 0, y: float = -12) -> list[Spec]:
-    """A row of samples of marks, each followed by its name."""
+    """A legend in one row: an example of each mark, followed by its name."""
     layers, slots = [], []
     for name, mark in looks.items():
         half = 0 if mark["type"] == "rule" else 5

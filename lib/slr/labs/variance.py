@@ -28,7 +28,7 @@ def _case(rng: Generator, n: int, sigma: int, spread: int) -> Case:
     left, right = (fit.intercept + end * fit.slope for end in ENDS)
     edges = TRUTH.slope + sd * np.linspace(-4, 4, 25)
     grid = TRUTH.slope + sd * np.linspace(-4, 4, 41)
-    # Heights are multiplied by the sd, so that narrow and wide piles are equally tall.
+    # Heights are multiplied by the sd, so that narrow and wide histograms are equally tall.
     return {
         "n": n,
         "sigma": sigma,
@@ -49,7 +49,7 @@ def _case(rng: Generator, n: int, sigma: int, spread: int) -> Case:
 
 def what_moves_the_variance(rng: Generator) -> alt.TopLevelMixin:
     """The sd of the slope against σ / √SSTₓ, for evenly spaced x with SSTₓ = n·spread²."""
-    # The same draws in each case, so that only the controls move the picture.
+    # Reuse the random numbers in each case, so that any change is due to the controls.
     cases = [_case(deepcopy(rng), *setting) for setting in product(SIZES, LEVELS, LEVELS)]
     ends = rounded(ENDS)
     sample = Panel(Axis("x", ends), Axis("y", (-16, 36), [-10, 10, 30]), 125)

@@ -2,6 +2,9 @@
 
 A world lists its possible samples with their probabilities, all as exact fractions, so that an
 expectation is a sum. `stepcheck.worlds.Worlds` describes what this module offers.
+
+`lopsided` makes the worlds that steps are tested in, from the distributions in `laws`. `awkward`
+adds unusual samples, and `simple` makes the small worlds that counterexamples show.
 """
 
 from slr.worlds.lopsided import extremes, worlds

@@ -28,7 +28,7 @@ def _world(x: tuple[int, ...]) -> World:
     patterns = [(1, *[0] * (n - 1)), (1, -1, *[0] * (n - 2)), (*[0] * (n - 2), 1, 0)]
     samples = []
     for pattern in patterns:
-        # With the tilt, the errors cancel the true slope.
+        # With tilt = -SLOPE the errors cancel the true slope, so that y has no trend in x.
         for tilt in (0, -SLOPE):
             u = [tilt * x[i] + pattern[i] for i in range(n)]
             y = [INTERCEPT + SLOPE * x[i] + u[i] for i in range(n)]

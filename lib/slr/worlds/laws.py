@@ -8,23 +8,28 @@ from slr.worlds.world import Lottery, Numbers, independent, normalised, varying
 
 
 class Shape(NamedTuple):
+    """A world's sample size, and the scales of its x, errors and slope.
+
+    Its repr seeds the world's numbers, so renaming the class or a field changes them.
+    """
+
     n: int
     x_unit: Fraction = Fraction(1)
     u_unit: Fraction = Fraction(1)
     x_centre: int = 0
     slope_unit: Fraction = Fraction(1)
-    calm: bool = False  # SLR.1 and SLR.5 fail downward: less noise, and y below the line
-    tail: int = 1  # stretches each error's high value, which makes it rare
+    calm: bool = False  # without SLR.1, y is below the line; without SLR.5, variances are small
+    tail: int = 1  # multiplies the higher of an error's two values, which makes that value rarer
     flat: bool = False  # every observation has the same x
 
 
 class Error(NamedTuple):
-    """The law of an error, given its own x."""
+    """The distribution of uᵢ given xᵢ."""
 
     mean: Fraction
     variance: Fraction
-    high: Fraction  # one of the two values of its private part
-    stretch: Fraction  # how much of it reaches y when SLR.1 fails
+    high: Fraction  # the positive one of the two values that its idiosyncratic part takes
+    stretch: Fraction  # its coefficient in y when SLR.1 fails
 
 
 class Law:
@@ -53,7 +58,8 @@ class Law:
             self.regressors = independent([one] * n)
             self.regressors = varying(self.regressors) if "SLR.3" in holding else self.regressors
         else:
-            # Each x_i has three values of its own, and each value comes with two sets of others.
+            # Six possible samples. Each x_i takes three values, each in two of the samples, so
+            # the x's are dependent but no x_i determines the others.
             columns = [self.rng.sample(levels[3 * i : 3 * i + 3] * 2, 6) for i in range(n)]
             weights = map(Fraction, (2, 3, 5, 7, 11, 4))
             self.regressors = normalised(
@@ -66,7 +72,7 @@ class Law:
             unit, draw, calm = self.shape.u_unit, self.rng.randint, self.shape.calm
             mean = draw(1, 29) * self.rng.choice([-1, 1]) * unit
             variance = Fraction(draw(150, 500) if calm else draw(500, 2000), 7) * unit**2
-            variance /= 50 if calm and self.iid else 1  # a shared shock needs room in it
+            variance /= 50 if calm and self.iid else 1  # a common shock needs more variance
             high = draw(2, 19) * unit * self.shape.tail
             stretch = Fraction(draw(11, 99), 997 if calm else 7)
             self._errors[key] = Error(
@@ -85,7 +91,10 @@ class Law:
         return line + curve + self.error(i, x).stretch * u
 
     def errors(self, x: Numbers) -> Lottery[list[Lottery[Fraction]]]:
-        """For each value of a shock that they may share, the errors, which are then independent."""
+        """Each error's distribution, for each value of a shock that is common to them all.
+
+        Given the shock, the errors are independent. Under SLR.2 there is no shock.
+        """
         own = [self.error(i, value) for i, value in enumerate(x)]
         if self.iid:
             return [(Fraction(1), [_two_values(*error[:3]) for error in own])]
@@ -115,6 +124,6 @@ class Law:
 
 
 def _two_values(mean: Fraction, variance: Fraction, high: Fraction) -> Lottery[Fraction]:
-    """The values a and -v/a, weighted to have mean zero, have variance v."""
+    """The two-point distribution with this mean and variance, one point of which is mean + high."""
     p = variance / (high**2 + variance)
     return [(p, mean + high), (1 - p, mean - variance / high)]

@@ -31,16 +31,17 @@ EXTREME = [
 
 
 def worlds(holding: frozenset[str], reach: str) -> Iterator[World]:
-    """Worlds in which just these assumptions hold, cut down to what a step can see."""
+    """Worlds in which just these assumptions hold, no larger than the step's `reach` needs."""
     if "SLR.3" not in holding:
         yield _world(Shape(3, flat=True), holding | {"SLR.2"}, reach)
     if reach != "whole":
-        holding |= {"SLR.3"}  # one value of x is all that such a world has, and it varies
+        holding |= {"SLR.3"}  # such a world has a single vector x, whose entries differ
     for shape in USUAL[:2] if reach == "whole" else USUAL:
         yield _world(shape, holding, reach)
 
 
 def extremes(holding: frozenset[str], reach: str) -> Iterator[World]:
+    """Further worlds, at extreme scales and with ties, for testing inequalities."""
     for shape in EXTREME[:3] if reach == "whole" else EXTREME:
         yield _world(shape, holding if reach == "whole" else holding | {"SLR.3"}, reach)
     if reach == "sample":

@@ -27,7 +27,10 @@ SCHEMES = {
 
 
 def examples(broken: frozenset[str], reach: str) -> Iterator[World]:
-    """Smallest first. Only "whole" steps see how x is drawn; the others are given one x."""
+    """Small worlds in which just the `broken` assumptions fail, smallest first.
+
+    x is random only if `reach` is "whole". Otherwise each world has a single vector x.
+    """
     whole, flat = reach == "whole", "SLR.3" in broken
     schemes = ["separate"]
     if "SLR.2" in broken:
@@ -49,7 +52,7 @@ def examples(broken: frozenset[str], reach: str) -> Iterator[World]:
 
 
 def tied(broken: frozenset[str]) -> World:
-    """A random sample in which neither x² nor y tells what x is."""
+    """A world with random sampling in which neither x² nor y determines x."""
     return _world(broken, "separate", (-3, 2, 3), True, False)
 
 
@@ -84,7 +87,7 @@ def _coins(scheme: str, x: Numbers, is_high: bool) -> Lottery[Numbers]:
 def _world(
     broken: frozenset[str], scheme: str, pattern: tuple[int, ...], whole: bool, bent: bool
 ) -> World:
-    """Without SLR.1, y is off the line in its scale if `bent`, and otherwise in its mean."""
+    """Build one world. Without SLR.1, y has the extra term xᵢuᵢ if `bent`, and otherwise xᵢ²."""
     curved, shifted, spread = (name in broken for name in ("SLR.1", "SLR.4", "SLR.5"))
     n, one_x = len(pattern), tuple(map(Fraction, pattern))
     regressors, drawing = [(Fraction(1), one_x)], ""

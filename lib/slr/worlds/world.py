@@ -1,4 +1,4 @@
-"""A world, and the one way of listing its samples."""
+"""A world, and helpers for the discrete distributions that worlds are built from."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ SYMBOLS = (r"\beta_0", r"\beta_1", r"\sigma^2", "x_i", "u_i", "y_i", r"\sigma_i^
 
 T = TypeVar("T")
 Numbers = tuple[Fraction, ...]
-Lottery = list[tuple[Fraction, T]]  # each possible value, after its probability
+Lottery = list[tuple[Fraction, T]]  # a discrete distribution, as (probability, value) pairs
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,12 @@ class World:
 
 
 def sample(parameters: Sequence[Any], x: Any, u: Any, y: Any, variances: Any) -> dict[str, Any]:
-    """The parameters are the intercept, the slope and the common variance."""
+    """Each symbol's value in one sample. The `parameters` are β₀, β₁ and σ²."""
     return dict(zip(SYMBOLS, (*parameters, x, u, y, variances), strict=True))
 
 
 def independent(lotteries: Iterable[Lottery[T]]) -> Lottery[tuple[T, ...]]:
+    """The joint distribution of independent variables."""
     joint: Lottery[tuple[T, ...]] = [(Fraction(1), ())]
     for lottery in lotteries:
         joint = [(p * q, (*values, value)) for p, values in joint for q, value in lottery]
@@ -38,5 +39,5 @@ def normalised(lottery: Lottery[T]) -> Lottery[T]:
 
 
 def varying(regressors: Lottery[Numbers]) -> Lottery[Numbers]:
-    """SLR.3: condition on the regressor's taking more than one value."""
+    """Impose SLR.3, by conditioning on the event that the x's are not all equal."""
     return normalised([(p, x) for p, x in regressors if len(set(x)) > 1])

@@ -1,8 +1,14 @@
 """Derivations whose every step is tested. docs/derivations.md is the author's manual.
 
-A page's `doctree`, or its `markdown`, becomes `blocks`; `citations` makes a task of each step;
-`verdicts` judges the tasks with stepcheck; the `ledger` keeps the verdicts, from which `annotate`
-and `reports` fill in the pages.
+The modules, in the order in which a page passes through them:
+
+    doctree, markdown   find the page's derivations, displays and theorems (see `blocks`)
+    citations           works out which assumptions each step may use
+    verdicts            tests each step with stepcheck
+    ledger              keeps the results between builds, and reports the problems
+    annotate, reports   write the results into the pages
+
+`sources` does the same without Sphinx, for `chalkbook check`.
 """
 
 from pathlib import Path
@@ -32,7 +38,7 @@ DIRECTIVES = {
 def _configure(app: Sphinx, config: Config) -> None:
     if not is_role_registered("checked-count"):
         app.add_role("checked-count", reports.Count())
-    # Imported now, its source counts among the code that every cache of the build depends on.
+    # Import the worlds now, so that they are among the loaded code whose hash keys the caches.
     try:
         load_worlds(config.chalkbook_worlds, Path(app.srcdir))
     except ImportError as error:

@@ -1,4 +1,4 @@
-"""What the checker needs to know of a page: its displays, in order, and what each stands in."""
+"""What the checker needs to know of a page: its displays, theorems and headings, in order."""
 
 import re
 from dataclasses import dataclass, field
@@ -13,8 +13,16 @@ UNTESTABLE = re.compile(r"not testable\b[:\s]*", re.IGNORECASE)
 class Step(NamedTuple):
     """A line of a derivation, or a whole display.
 
-    Its kind is step, statement (of a theorem), definition, declaration, assumption, untestable,
-    convention (a definition that is not read) or unmarked.
+    Its `kind` is one of:
+
+        step          a claim to test
+        statement     the claim of a theorem, tested under the theorem's assumptions
+        definition    a line with :=
+        declaration   a `let` or `fix` line
+        assumption    counted, but not tested
+        convention    marked `% definition`: counted, but not read
+        untestable    marked `% not testable`
+        unmarked      a display with none of these marks
     """
 
     kind: str
@@ -33,7 +41,7 @@ class Block:
     theorem: str = ""  # the label of the theorem that it states or proves
     in_proof: bool = False
     assumes: tuple[str, ...] = ()
-    anchor: str = ""
+    anchor: str = ""  # a numbered statement's id in the HTML
     title: tuple[tuple[bool, str], ...] = ()  # pieces of text, and whether each is maths
 
 

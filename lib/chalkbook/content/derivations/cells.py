@@ -1,4 +1,4 @@
-"""Cutting a step's TeX into cells, and judging how they will fit on the page."""
+"""Split a step's TeX into left side, relation and right side, and estimate how wide each is."""
 
 import re
 
@@ -46,6 +46,7 @@ def width(tex: str) -> float:
 
 
 def layout_classes(lines: list[str]) -> list[str]:
+    """The CSS classes that choose a derivation's layout, from the widths of its sides."""
     cells = [three_cells(tex) for tex in lines]
     left, right = (max((width(each[k]) for each in cells), default=0) for k in (0, 2))
     is_long = left > BESIDE_REASON / 2

@@ -12,15 +12,15 @@ UNMARKED = (
 
 
 class Task(NamedTuple):
-    """All that one step's verdict depends on, beside the steps before it on its page."""
+    """One step to test, with everything that its verdict depends on except the earlier steps."""
 
     kind: str  # a step's kind, or heading
     tex: str = ""
-    continues: bool = False
-    cited: tuple[str, ...] = ()
-    inherited: tuple[str, ...] = ()
+    continues: bool = False  # whether it follows another line of the same derivation
+    cited: tuple[str, ...] = ()  # the assumptions that it cites by tag
+    inherited: tuple[str, ...] = ()  # the assumptions of the results that it cites by label
     allowed: tuple[str, ...] | None = None  # the assumptions of the theorem that it is part of
-    fault: str = ""
+    fault: str = ""  # a problem found without testing, such as a missing reason
 
 
 class Results:
@@ -41,7 +41,7 @@ class Results:
         return [name for block in blocks for step in block.steps for name in step.citations]
 
     def reached(self, label: str) -> set[str]:
-        """This result, and all that it rests on."""
+        """The labels of this result and of all those that it cites, directly or not."""
         if label not in self._reached:
             found = [label]
             for each in found:
@@ -64,7 +64,7 @@ class Results:
         return self._assumed[label]
 
     def tasks(self, blocks: list[Block], strict: bool) -> Iterator[Task]:
-        """One for each step and heading. Unless `strict`, only marked displays are read."""
+        """A task for each step and heading. Unless `strict`, only marked displays are read."""
         for block in blocks:
             if block.kind == "heading":
                 yield Task("heading")

@@ -51,6 +51,7 @@ class Derivation(SphinxDirective):
         return node
 
     def premise(self, step: Step) -> nodes.Element:
+        """A `let` or `fix` line as the reader sees it, such as "For any a, b:"."""
         parts = declaration(step.tex)
         assert parts
         node = self.placed(nodes.paragraph(classes=["premise"]), step)

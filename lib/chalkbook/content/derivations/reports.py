@@ -1,4 +1,4 @@
-"""What a book can say of its own checking: counts, the assumption table, the untested list."""
+"""Reports on the book's own checks: {checked-count}, {assumption-table} and {untested-list}."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ Judged = tuple[Block, Step, Judgement]
 
 
 def counts(judged: Iterable[Judged]) -> dict[str, int | str]:
-    """Each display, and each line of a derivation, is tested or else of one other kind."""
+    """Count the displays and derivation lines. Each counts once: as tested, or else by its kind."""
     steps = [(step, verdict) for _, step, verdict in judged if step.kind != "declaration"]
     kinds = Counter("tested" if verdict["tested"] else step.kind for step, verdict in steps)
     return {
@@ -88,7 +88,7 @@ class FillInReports(SphinxPostTransform):
                     node += nodes.bullet_list("", *self.untested())
 
     def assumption_tables(self) -> Iterator[nodes.table]:
-        """One table a page, so that its heading stays in sight."""
+        """A table for each page of theorems. In one long table the headings would scroll away."""
         blocks = ledger(self.env).blocks
         theorems = {
             page: [block for block in blocks[page] if block.kind in PROVABLE and block.assumes]

@@ -13,11 +13,13 @@ from chalkbook.content.derivations.citations import Task
 from stepcheck import Checker, Unreadable
 
 READ = ("step", "statement", "definition", "declaration")
-WORLDS_OFFER = ("ASSUMPTIONS", "SYMBOLS", "GIVEN", "IMPLICIT", "worlds", "extremes", "examples")
+WORLDS_INTERFACE = ("ASSUMPTIONS", "SYMBOLS", "GIVEN", "IMPLICIT", "worlds", "extremes", "examples")
 
 
 class Judgement(TypedDict):
-    problem: str
+    """What the build found out about one step."""
+
+    problem: str  # the message for the author; empty if there is none
     row: int  # which line of a display the problem is on
     tested: bool
     uses: list[str]  # the assumptions that it cites, inherits or needs without saying
@@ -34,13 +36,16 @@ def load_worlds(name: str, root: Path) -> ModuleType | None:
         worlds = importlib.import_module(name)
     except Exception as error:
         raise ImportError(f"chalkbook_worlds in _config.yml cannot be imported: {error}") from None
-    if lacking := [offer for offer in WORLDS_OFFER if not hasattr(worlds, offer)]:
+    if lacking := [each for each in WORLDS_INTERFACE if not hasattr(worlds, each)]:
         raise ImportError(f"chalkbook_worlds in _config.yml names a module with no {lacking[0]}")
     return worlds
 
 
 def book_checker(worlds: Any, notation: Iterable[str]) -> Checker:
-    """A definition that cannot be read is left out here. Its own page reports it."""
+    """A checker that knows the book's notation.
+
+    A definition that cannot be read is skipped. It is reported when the notation page is checked.
+    """
     checker = Checker(worlds)
     for line in notation:
         try:
@@ -57,7 +62,7 @@ def judge_page(checker: Checker, tasks: Iterable[Task]) -> list[Judgement]:
 
 
 def judge(checker: Checker, task: Task) -> Judgement:
-    """The checker moves on past the step: it keeps its definitions and its right side."""
+    """Test one step. The checker keeps the step's definitions and right side for the next one."""
     uses = sorted({*task.cited, *task.inherited})
     verdict = Judgement(problem=task.fault, row=0, tested=False, uses=uses, without={})
     if not task.continues:
@@ -119,6 +124,7 @@ def _listed(names: list[str]) -> str:
 def paired(
     blocks: list[Block], verdicts: list[Judgement]
 ) -> Iterator[tuple[Block, Step, Judgement]]:
+    """Each step with its block and its verdict. Headings have verdicts too, which are skipped."""
     remaining = iter(verdicts)
     for block in blocks:
         if block.kind == "heading":

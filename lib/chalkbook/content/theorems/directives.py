@@ -1,4 +1,4 @@
-"""The directives. Each makes an admonition, which every builder and theme can already show."""
+"""{theorem}, {proof} and the like. Each makes an admonition, which any theme can show."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Blocks that are numbered per chapter, one counter a kind, and the domain that knows them."""
+"""Number theorems, exercises and the like by chapter, each kind separately, and link to them."""
 
 from __future__ import annotations
 
@@ -61,6 +61,8 @@ def assumption_link(tag: str) -> pending_xref:
 
 
 class Statements(Domain):
+    """The Sphinx domain that records every numbered block, and resolves references to them."""
+
     name = "statements"
     label = "Numbered statements"
     initial_data: dict[str, Any] = {"pages": {}, "labels": {}, "tags": {}}
@@ -94,7 +96,7 @@ class Statements(Domain):
         )
 
     def get_enumerable_node_type(self, node: nodes.Node) -> str | None:
-        # Sphinx then counts these as it counts figures.
+        # Sphinx numbers any node that is given a type here, just as it numbers figures.
         if isinstance(node, nodes.Element) and "statement" in node.attributes and not node["tag"]:
             return f"statement-{node['statement']}"
         return None
@@ -160,7 +162,7 @@ class FillInNames(SphinxPostTransform):
                 self.name_link(domain, node)
 
     def name_link(self, domain: Statements, node: nodes.reference) -> None:
-        """MyST resolves [](#label) within a page as it reads, before there are numbers."""
+        """Fill in a [](#label) link within the page, which MyST resolved before numbering."""
         text = node.next_node(nodes.inline)
         if text is not None and "std-ref" in text["classes"]:
             for statement in domain.on_page(self.env.docname):

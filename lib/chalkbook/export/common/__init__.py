@@ -1,7 +1,7 @@
 """What slides, the PDF and notebooks share. docs/outputs.md is the author's manual.
 
-Each is made from the body of a page's HTML, in which every extension has had its say, every cell
-has its result and every reference its number.
+Each is made from the finished HTML of the pages. By then every extension has run, every cell has
+its output and every reference has its number.
 """
 
 from html import escape
@@ -60,7 +60,7 @@ def _keep_and_link(
 
 
 def _make(app: Sphinx, error: Exception | None) -> None:
-    """A failed build's pages are written again once mended, and their outputs with them."""
+    """Make the outputs, unless the build failed. The next good build will then make them."""
     written = getattr(app.builder, "written", [])
     if written and app.config.chalkbook_outputs and not error and not report(app).faults:
         app.emit("chalkbook-make-outputs", written)

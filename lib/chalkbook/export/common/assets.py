@@ -17,7 +17,8 @@ def _font_faces(fonts: list[Path]) -> str:
         family, subset, weight, style = FONT.findall(font.stem)[0]
         rule = f"font-family: {family}; font-weight: {weight}; font-style: {style}"
         faces.append((subset == "latin", f"@font-face {{ {rule}; src: url(fonts/{font.name}) }}\n"))
-    # A browser tries a family's last face first, and fetches the others only for a missing letter.
+    # Order matters: a browser tries a font's last @font-face rule first, and downloads the
+    # earlier ones only for characters that it lacks.
     return "".join(face for _, face in sorted(faces))
 
 

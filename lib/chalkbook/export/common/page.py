@@ -1,4 +1,4 @@
-"""A page's body as a tree, without what only works on the site."""
+"""A page's HTML body, parsed, without the scripts and controls that work only on the site."""
 
 import html
 import re
@@ -40,7 +40,11 @@ def tex(formula: str) -> str:
 
 
 class Page:
-    """Formulas are most of a page's tags. They wait in a list, with an <x-formula> in the tree."""
+    """A parsed page.
+
+    Typeset formulas hold most of a page's tags and would be slow to parse. So they are kept as
+    text in `formulas`, an <x-formula> tag stands in for each, and `html` puts them back.
+    """
 
     def __init__(self, app: Sphinx, name: str) -> None:
         self.name = name
@@ -65,7 +69,7 @@ class Page:
         self._typeset_the_rest(app)
 
     def unfold(self) -> None:
-        """For an output that can neither fold nor scroll. Code that the site folds is left out."""
+        """Open every fold, for slides or paper. Code tagged `hide-input` is removed instead."""
         for tag in self.body.select(".cell.tag_hide-input details:has(> .cell_input)"):
             tag.extract()
         for tag in self.body.select(".cell details"):
@@ -83,7 +87,7 @@ class Page:
         return " ".join(element(spelt).get_text().split())
 
     def locate(self, link: object) -> tuple[str, str] | None:
-        """The path from the site's root and the fragment that a link leads to, if it stays."""
+        """A link's path from the site's root, and its fragment; None if it leaves the site."""
         whole = urljoin(SITE + self.address, str(link))
         if not whole.startswith(SITE):
             return None

@@ -59,7 +59,7 @@ def _code(cell: NotebookNode, count: int) -> NotebookNode:
 
 
 def _flatten(parent: Tag) -> list[Tag]:
-    """The page's blocks in order, out of any section or box that would hide a cell."""
+    """The page's blocks in order. Sections and boxes that hold a cell are opened up."""
     blocks = []
     for child in children(parent):
         is_wrapper = child.name == "section" or child.select_one("[class*=cell-number-]")
@@ -90,7 +90,7 @@ def notebook(app: Sphinx, page: Page, executed: Path) -> str:
         ):
             end_run()
         if number:
-            # A set-up cell that the site removes comes just before the next one that it shows.
+            # A removed set-up cell is not in the HTML. It goes before the next cell that is.
             cells += [waiting.pop(at) for at in list(waiting) if at <= int(number[1])]
         run += block.select("figcaption") if number else [block]
     end_run()

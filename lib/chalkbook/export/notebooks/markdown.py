@@ -24,8 +24,8 @@ def _language(pre: Tag) -> str:
     return {"default": "python", "ipython3": "python", "none": ""}.get(name, name)
 
 
-def _unboxed(term: str) -> str:
-    """The site puts a term in braces to steer its line breaks. Here they would spoil spacing."""
+def _without_braces(term: str) -> str:
+    """Remove the braces that control line breaks on the site. In a notebook they spoil spacing."""
     is_boxed = [token.span() for token in top_level(term)] == [(0, 1), (len(term) - 1, len(term))]
     is_infix = re.search(r"\\(over|choose|atop)\b", term)
     return term[1:-1] if is_boxed and not is_infix and term[0] == "{" else term
@@ -61,18 +61,18 @@ class Markdown(MarkdownConverter):
         return re.sub(r"&(?=\w)", "&amp;", text).replace("<", "&lt;").replace("$", "\\\\$")
 
     def tex(self, tag: Tag | None) -> str:
-        """On one line, so that it can stand in a quotation or a table."""
+        """A formula's TeX on one line, so that it can stand in a quotation or a table."""
         places = tag.select("x-formula, code.tex") if tag else []
         parts = (
             tex(self.page.formulas[int(str(one["n"]))]) if one.get("n") else one.text
             for one in places
         )
         terms = (term.strip() for part in parts for term in part.split(r"\allowbreak"))
-        joined = re.sub(r"\{\}([+-])\\nobreak", r"\1", " ".join(map(_unboxed, terms)))
+        joined = re.sub(r"\{\}([+-])\\nobreak", r"\1", " ".join(map(_without_braces, terms)))
         return " ".join(joined.split())
 
     def derivation(self, tag: Tag) -> str:
-        """A table, so that the relations line up and long reasons wrap."""
+        """A derivation as a table, so that the relations line up and long reasons wrap."""
         lines = [self.process_tag(one, set()).strip() + "\n" for one in tag.select(".premise")]
         lines += ["| | | Why |", "| --: | :-- | :-- |"]
         for step in tag.select(".step"):

@@ -67,7 +67,7 @@ def _bound(code: ast.AST) -> Iterator[str]:
 
 
 def _changed(statement: ast.stmt) -> Iterator[str]:
-    """The names that it binds, and those that it alters, as `frame["x"] = 1` alters `frame`."""
+    """The names that a statement assigns or alters, as `frame["x"] = 1` alters `frame`."""
     yield from _bound(statement)
     for target in statement.targets if isinstance(statement, ast.Assign) else ():
         if isinstance(target, ast.Subscript) and isinstance(target.value, ast.Name):
@@ -75,7 +75,7 @@ def _changed(statement: ast.stmt) -> Iterator[str]:
 
 
 def _needed(statement: ast.stmt) -> set[str]:
-    """The names that it reads without having set them itself."""
+    """The names that a statement reads without having set them itself."""
     if isinstance(statement, ast.AugAssign):
         return {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
     parts = list(ast.walk(statement.value if isinstance(statement, ast.Assign) else statement))

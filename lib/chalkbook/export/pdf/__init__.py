@@ -17,7 +17,7 @@ def _check_for_chromium(app: Sphinx, config: Config) -> None:
     if "pdf" not in config.chalkbook_outputs:
         return
     if program := find_chromium():
-        # Among the settings, another browser or none means a new site, as any other change does.
+        # Record the browser as a setting, so that changing or removing it rebuilds the site.
         config.overrides["chalkbook_chromium"] = config.chalkbook_chromium = _identity(program)
         return
     config.chalkbook_outputs = [name for name in config.chalkbook_outputs if name != "pdf"]

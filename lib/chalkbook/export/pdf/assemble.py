@@ -43,8 +43,11 @@ class Entry(NamedTuple):
     part: str = ""
 
 
-def _first_ink(target: Tag) -> Tag:
-    """An empty mark, or the top of a section, may be left behind on the page before."""
+def _first_visible(target: Tag) -> Tag:
+    """The first visible element at a link's target.
+
+    An empty anchor, or the top of a section, may be printed at the foot of the previous page.
+    """
     while True:
         following = target.find() if target.name == "section" else target.find_next_sibling()
         is_mark = target.name == "span" and not target.contents
@@ -81,7 +84,7 @@ class Book:
         return self._document({}, self.articles)
 
     def front(self, numbers: dict[str, int]) -> str:
-        """The title page and contents alone, once it is known where each heading fell."""
+        """The title page and contents alone, given the page number of each heading."""
         return self._document(numbers, [])
 
     def _document(self, numbers: dict[str, int], articles: list[str]) -> str:
@@ -118,13 +121,13 @@ class Book:
                 image["src"] = quote(f"site/{place[0]}")
 
     def _link(self, pages: list[Page], solutions: list[Tag]) -> None:
-        """Give each target an id that no other page has, and lead every link to it."""
+        """Make ids unique across the joined pages, and update the links to match."""
         targets: dict[tuple[str, object], Tag] = {}
         links = []
         for page, solved in zip(pages, solutions, strict=True):
             path = (page.locate("") or ("",))[0]
             named = [*page.body.select("[id]"), *solved.select("[id]")]
-            targets |= {(path, tag["id"]): _first_ink(tag) for tag in reversed(named)}
+            targets |= {(path, tag["id"]): _first_visible(tag) for tag in reversed(named)}
             links += [
                 (page, link) for tree in (page.body, solved) for link in tree.select("a[href]")
             ]

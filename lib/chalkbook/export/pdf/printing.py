@@ -65,7 +65,7 @@ def _run_until_printed(command: list[str], result: Path) -> str:
     )
     try:
         for _ in range(SECONDS):
-            # Looking first gives a browser that has printed a second to tidy up and exit.
+            # Look before waiting, so that a browser that has finished gets a second to exit.
             printed = _is_whole(result)
             with contextlib.suppress(subprocess.TimeoutExpired):
                 return browser.communicate(timeout=1)[0].decode(errors="replace")
@@ -86,7 +86,7 @@ def _print(program: str, folder: Path, markup: str) -> PdfReader:
     profile = tempfile.mkdtemp(dir=folder)
     command = [program, *OPTIONS, f"--user-data-dir={profile}"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
-        command.append("--no-sandbox")  # it refuses to start as root with one
+        command.append("--no-sandbox")  # as root, Chromium starts only without its sandbox
     command += [f"--print-to-pdf={result}", source.as_uri()]
     try:
         said = _run_until_printed(command, result)
@@ -100,7 +100,8 @@ def _print(program: str, folder: Path, markup: str) -> PdfReader:
 
 def _bind(printed: PdfReader, front: PdfReader, book: Book, numbers: dict[str, int]) -> bytes:
     writer, places = PdfWriter(clone_from=printed), printed.named_destinations
-    # The second print's contents lie just where the first's did, so those links still fit.
+    # The contents were printed again with page numbers. The layout is the same, so the links
+    # from the first printing are still in the right places.
     for page, numbered in zip(writer.pages, front.pages, strict=False):
         for key in map(NameObject, ("/Contents", "/Resources")):
             page[key] = numbered.raw_get(key).clone(writer)

@@ -30,7 +30,7 @@ DOCUMENT = """<!DOCTYPE html>
 """
 
 
-def _lead_to_site(page: Page, root: str) -> None:
+def _link_to_site(page: Page, root: str) -> None:
     for name in ("href", "src"):
         for tag in page.body.select(f"a[{name}], img[{name}]"):
             if place := page.locate(tag[name]):
@@ -72,7 +72,7 @@ def _cover(page: Page, book: str, heading: Tag, opening: Unit, units: list[Unit]
 
 def deck(app: Sphinx, page: Page, path: str) -> str:
     root = "../" * path.count("/")
-    _lead_to_site(page, root)
+    _link_to_site(page, root)
     has_labs = page.body.find("chalkbook-lab") is not None
     heading, opening, units = outline(page, app.env.titles[page.name].astext())
     book = f'<a href="{root}{page.address}">{escape(contents.title(app))}</a>'

@@ -1,4 +1,4 @@
-"""Sort a chapter into what the class sees and what the speaker says."""
+"""Divide a chapter's HTML between the slides and the speaker's notes."""
 
 import copy
 import re
@@ -21,7 +21,7 @@ LONG_ITEM = 220  # characters
 
 @dataclass(eq=False)
 class Unit:
-    """What appears at one press of a key, with the words that go with it."""
+    """What one key press reveals on a slide, such as a theorem, with its speaker's notes."""
 
     headings: tuple[Tag, ...]
     shown: list[Tag]
@@ -49,7 +49,7 @@ def sentences(paragraph: Tag) -> list[Tag]:
 
 
 def _lead_in(before: Tag, block: Tag) -> list[Tag]:
-    """The words that a formula, table or list needs before it: the end of the paragraph."""
+    """The last sentences of the paragraph `before`, if they introduce a formula, table or list."""
     if before.name != "p" or block.css.match(BOXES) or _is_picture(block):
         return []
     if block.select(".cell_input") and not before.text.rstrip().endswith(":"):
@@ -86,7 +86,7 @@ def _blocks(section: Tag) -> list[Tag]:
     return blocks
 
 
-def _openings(block: Tag) -> list[Tag]:
+def _first_sentences(block: Tag) -> list[Tag]:
     """The first sentence of each paragraph, or the whole of a block that has none."""
     paragraphs = [block] if block.name == "p" else block.select("p:not(.admonition-title, p + p)")
     found = [one for paragraph in paragraphs for one in sentences(paragraph)[:1]]
@@ -95,8 +95,8 @@ def _openings(block: Tag) -> list[Tag]:
     return found or [copy.copy(block)]
 
 
-def _trim(block: Tag) -> list[Tag]:
-    """Take out of a block, and return, what the speaker can do better than the slide."""
+def _move_to_notes(block: Tag) -> list[Tag]:
+    """Remove a proof's prose and any long code from a block, and return them for the notes."""
     taken = []
     if block.css.match(".proof:has(> .derivation)"):
         for paragraph in block.select(":scope > p:not(.admonition-title)"):
@@ -110,62 +110,71 @@ def _trim(block: Tag) -> list[Tag]:
 
 
 class Outline:
+    """Walks through a chapter's sections in order, and collects its units."""
+
     def __init__(self, heading: Tag, has_key_points: bool) -> None:
         self.has_key_points = has_key_points
         self.units = [Unit((heading,), [])]
-        # The ids of sections that have begun and shown nothing yet, and prose that has no unit.
-        self.ids: list[str] = []
-        self.said: list[Tag] = []
+        # These wait for a unit to belong to: the ids of sections that have shown nothing yet,
+        # and the prose that has been read since the last unit.
+        self.pending_ids: list[str] = []
+        self.pending_notes: list[Tag] = []
 
     def add(self, headings: tuple[Tag, ...], shown: list[Tag], kind: str = "") -> None:
-        self.units.append(Unit(headings, shown, kind, self.said, self.ids))
-        self.said, self.ids = [], []
+        self.units.append(Unit(headings, shown, kind, self.pending_notes, self.pending_ids))
+        self.pending_notes, self.pending_ids = [], []
 
-    def settle(self, keep: int = 0) -> None:
-        """Prose discusses the unit before it, apart from the paragraph that introduces the next."""
-        if not self.ids:
-            cut = max(0, len(self.said) - keep)
-            self.units[-1].notes += self.said[:cut]
-            del self.said[:cut]
+    def attach_notes(self, keep: int = 0) -> None:
+        """Add the pending prose to the last unit's notes, since prose usually comments on that.
+
+        The final `keep` paragraphs are left to introduce the next unit. So is all the prose at
+        the start of a new section.
+        """
+        if not self.pending_ids:
+            cut = max(0, len(self.pending_notes) - keep)
+            self.units[-1].notes += self.pending_notes[:cut]
+            del self.pending_notes[:cut]
 
     def section(self, section: Tag, headings: tuple[Tag, ...]) -> None:
         ids = [str(tag["id"]) for tag in section.select(":scope > span[id]")]
-        (self.ids if len(headings) > 1 else self.units[0].ids).extend([str(section["id"]), *ids])
+        anchors = self.pending_ids if len(headings) > 1 else self.units[0].ids
+        anchors.extend([str(section["id"]), *ids])
         blocks = [block for block in _blocks(section) if block.name not in HEADINGS]
-        is_bare = len(headings) == 2 and not any(map(_is_shown, section.select("section > *")))
+        is_all_prose = len(headings) == 2 and not any(map(_is_shown, section.select("section > *")))
         for block, following in zip_longest(blocks, blocks[1:]):
             if block.name == "section":
-                self.settle()
+                self.attach_notes()
                 self.section(block, (*headings, block.find(HEADINGS) or headings[-1]))
             elif _is_shown(block):
                 self.show(block, headings)
             else:
-                self.said.append(block)
+                self.pending_notes.append(block)
                 leads_in = following and _is_shown(following) and _lead_in(block, following)
-                if (is_bare or not self.has_key_points) and not leads_in:
-                    self.add(headings, _openings(block))
-        if self.ids and len(headings) == 2 and self.units[-1].headings[1:2] != headings[1:]:
+                if (is_all_prose or not self.has_key_points) and not leads_in:
+                    self.add(headings, _first_sentences(block))
+        if self.pending_ids and len(headings) == 2 and self.units[-1].headings[1:2] != headings[1:]:
             self.add(headings, [])
         elif len(headings) == 2:
-            self.units[-1].ids += self.ids
-            self.ids = []
-        self.settle()
+            self.units[-1].ids += self.pending_ids
+            self.pending_ids = []
+        self.attach_notes()
 
     def show(self, block: Tag, headings: tuple[Tag, ...]) -> None:
         pair = [*self.units[-1].shown[-1:], block]
-        if not (self.said or self.ids) and sum(one.css.match("div.math") for one in pair) == 2:
-            self.units[-1].shown.append(block)  # equations with no words between them are one list
+        is_adjacent = not (self.pending_notes or self.pending_ids)
+        if is_adjacent and sum(one.css.match("div.math") for one in pair) == 2:
+            self.units[-1].shown.append(block)  # consecutive equations appear together
             return
-        self.settle(keep=1)
-        lead_in = _lead_in(self.said[-1], block) if self.said else []
-        self.said += _trim(block)
+        self.attach_notes(keep=1)
+        lead_in = _lead_in(self.pending_notes[-1], block) if self.pending_notes else []
+        self.pending_notes += _move_to_notes(block)
         # A key point sums up its section, whichever subsection it follows.
         headings = headings[:2] if block.css.match(".keypoint") else headings
         self.add(headings, [*lead_in, block], "picture" * _is_picture(block))
 
 
 def outline(page: Page, title: str) -> tuple[Tag, Unit, list[Unit]]:
-    """The chapter's heading, its opening words, and the rest in order."""
+    """The chapter's heading, the unit for its title slide, and the other units in order."""
     for tag in page.body.select(LEFT_OUT):
         tag.extract()
     page.unfold()

@@ -18,7 +18,10 @@ def blank(name: str | int) -> str:
 
 
 class Blanks:
-    """Swaps each <<expression>> for a blank, which is named by its place in `lines`."""
+    """Replaces each <<expression>> with a numbered blank, so that the text can be parsed.
+
+    `lines` maps each expression to the line where it first appears, in the order of the numbers.
+    """
 
     def __init__(self) -> None:
         self.lines: dict[str, int] = {}
@@ -32,6 +35,7 @@ class Blanks:
 
 
 def fill(node: nodes.Element, values: Values) -> None:
+    """Put the values into the blanks. A table row that holds a list is repeated for each item."""
     for row in list(node.findall(nodes.row)):
         used = {name: values[name] for name in BLANK.findall(row.astext())}
         columns = {name: value for name, value in used.items() if isinstance(value, list)}
@@ -62,5 +66,5 @@ def _written(found: re.Match[str], values: Values, parent: nodes.Element) -> str
         return ", ".join(re.sub(r"^-(?=\d)", "−", item) for item in items)
     text = r",\allowbreak\ ".join(item.replace(",", "{,}").replace("%", r"\%") for item in items)
     before, after = found.string[: found.start()], found.string[found.end() :]
-    exposed = AFTER_OPERATOR.search(before) or after.lstrip().startswith("^")
-    return f"({text})" if text.startswith("-") and len(items) == 1 and exposed else text
+    needs_brackets = AFTER_OPERATOR.search(before) or after.lstrip().startswith("^")
+    return f"({text})" if text.startswith("-") and len(items) == 1 and needs_brackets else text

@@ -16,7 +16,7 @@ ATTEMPTS = 200
 
 
 class Unusable(Exception):
-    """This draw will not do, though another may."""
+    """These random numbers cannot be used, so the exercise must be drawn again."""
 
 
 def draws(task: dict[str, Any], seed: int | None) -> list[dict[str, Any]]:
@@ -30,21 +30,21 @@ def draws(task: dict[str, Any], seed: int | None) -> list[dict[str, Any]]:
         try:
             draw = _draw(task, rng)
         except Unusable as reason:
-            trouble = Unsound(f"no draw can be used: {reason}", "Python")
+            last_fault = Unsound(f"no draw can be used: {reason}", "Python")
         except Unsound as flaw:
             if seed is None:
                 raise
-            trouble = flaw  # The book has built, so this is a rare unlucky draw.
+            last_fault = flaw  # The book has built, so this is a rare unlucky draw.
         else:
             if not by_question and draw != _draw(task, np.random.default_rng(entropy)):
                 raise Unsound("its numbers change from run to run: draw them from `rng`", "Python")
-            twin = by_question.setdefault(draw["question"], draw)
-            if abs(twin["answer"] - draw["answer"]) > draw["margin"]:
+            same_question = by_question.setdefault(draw["question"], draw)
+            if abs(same_question["answer"] - draw["answer"]) > draw["margin"]:
                 raise Unsound("its answer depends on numbers that the question does not show")
         if len(by_question) == wanted or rng.bit_generator.state == untouched:
             break
     if not by_question:
-        raise trouble
+        raise last_fault
     return list(by_question.values())
 
 
@@ -79,7 +79,7 @@ def _draw(task: dict[str, Any], rng: np.random.Generator) -> dict[str, Any]:
 
 
 def _target(value: Any, tolerance: str | None, place: str) -> tuple[float, float]:
-    """A value that the student might type, and how near counts as typing it."""
+    """An answer or a slip as a float, and the margin within which a typed number matches it."""
     value = value.item() if isinstance(value, np.ndarray) and value.ndim == 0 else value
     if not isinstance(value, Real) or not math.isfinite(value):
         raise Unsound(f"an answer or a slip must be one finite number, not {value!r}", place)
@@ -89,6 +89,7 @@ def _target(value: Any, tolerance: str | None, place: str) -> tuple[float, float
 
 
 def _rule(answer: Any, tolerance: str | None) -> str:
+    """The sentence that tells the student how exact to be."""
     if tolerance is None and not isinstance(answer, Integral):
         return "An answer within 1% counts as right."
     if tolerance is None or float(tolerance.rstrip("%")) == 0:

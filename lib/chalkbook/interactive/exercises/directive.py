@@ -87,7 +87,7 @@ class Exercise(SphinxDirective):
         self.parse(self.part["Solution"], self.solution)
         node += [title, self.question, self.hint, self.solution]
 
-        # Lines are kept apart from the task, so that moving an exercise does not run it again.
+        # The task is a cache key. Line numbers stay out of it, so a moved exercise is not rerun.
         self.lines = {part.keyword: self.line_of(part.rows()[0][0]) for part in self.parts}
         task = getattr(self, kind.replace("-", "_"))()
         node["task"] = {"label": nodes.fully_normalize_name(self.options["label"]), "kind": kind}
@@ -137,7 +137,7 @@ class Exercise(SphinxDirective):
             self.solution += [note("Common slips:", role="plain"), reasons]
         for parent in (self.question, self.hint, self.solution):
             for display in parent.findall(nodes.math_block):
-                if BLANK.search(display.astext()):  # Arithmetic on rounded numbers.
+                if BLANK.search(display.astext()):  # Its numbers are rounded, so it is not tested.
                     display["classes"].append("not-a-claim")
         self.lines |= {text: self.line_of(line) for text, line in self.blanks.lines.items()}
         return {
@@ -215,7 +215,7 @@ class Exercise(SphinxDirective):
         self.solution.insert(1, note(nodes.strong("", "Answer: "), answer, role="answer"))
 
     def items(self, keyword: str) -> list[str]:
-        """A list parted by commas, though not by those within brackets."""
+        """The items of a comma-separated part. A comma inside brackets does not separate."""
         text = self.part[keyword].text if keyword in self.part else ""
         return [
             word for item in re.split(r",(?![^({]*[)}])", text) if (word := item.strip(" \n$`"))

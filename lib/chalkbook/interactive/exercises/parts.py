@@ -36,7 +36,7 @@ class Part(NamedTuple):
         return "\n".join(self.lines).strip()
 
     def rows(self) -> list[tuple[int, str]]:
-        """Its lines with their places, less blank ones at the ends and any fence round them."""
+        """The part's numbered lines, without blank lines at either end or a code fence."""
         rows = list(enumerate(self.lines, self.line))
         filled = [index for index, line in enumerate(self.lines) if line.strip()]
         fenced = bool(FENCE.match(self.lines[filled[0]]))

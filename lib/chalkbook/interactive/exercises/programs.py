@@ -55,6 +55,7 @@ def _expected(task: dict[str, Any]) -> list[np.ndarray]:
 
 
 def _try(task: dict[str, Any], names: dict[str, Any], trial: int, who: int) -> Any:
+    """Run the `Trial:` code. `rng` is the same for model and student, and `own_rng` differs."""
     generators = {
         "rng": np.random.default_rng([trial, 0]),
         "own_rng": np.random.default_rng([trial, who]),

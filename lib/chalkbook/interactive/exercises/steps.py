@@ -39,11 +39,13 @@ def grade(emit: Emit, task: dict[str, Any], typed: str) -> Feedback:
                 assert result.counterexample
                 example = blocks(result.counterexample)
                 return {**feedback("wrong", "That step is false here:"), "example": example}
-        lack = _lack(task, checker, sides[-1])
+        wrong_form = _wrong_form(task, checker, sides[-1])
     except Unreadable as error:
         return feedback("unclear", f"The checker cannot read that: {_for_students(error.message)}.")
-    if lack:
-        return feedback("wrong", f"That step holds, but it is not in the form asked for: {lack}.")
+    if wrong_form:
+        return feedback(
+            "wrong", f"That step holds, but it is not in the form asked for: {wrong_form}."
+        )
     return feedback("right", "That step holds, and it has the form asked for.")
 
 
@@ -54,7 +56,7 @@ def verify(task: dict[str, Any]) -> None:
         checker.uses(task["given"])
     except Unreadable as error:
         raise Unsound(error.message, "Given") from None
-    if not _lack(task, checker, task["given"]):
+    if not _wrong_form(task, checker, task["given"]):
         raise Unsound("its `Given:` already has the form asked for, so copying it would count")
     result = grade(lambda *_: None, task, task["answer"])
     if result["verdict"] != "right":
@@ -93,7 +95,7 @@ def blocks(example: Counterexample) -> dict[str, Any]:
 
 
 def _for_students(message: str) -> str:
-    """Only an author can declare a symbol."""
+    """Replace the advice to declare a symbol, which only an author can follow."""
     advice = r". Write each symbol in TeX, as the question does: \\bar a, \\hat\\theta"
     return re.sub(r"[:?] ([Dd]efine|[Dd]eclare) it with.*", advice, message)
 
@@ -104,8 +106,8 @@ def _sides(tex: str) -> list[str]:
     return [tex[start + 1 : end] for start, end in pairwise([-1, *signs, len(tex)])]
 
 
-def _lack(task: dict[str, Any], checker: Checker, tex: str) -> str:
-    """What keeps an expression from the form asked for; nothing if it has that form."""
+def _wrong_form(task: dict[str, Any], checker: Checker, tex: str) -> str:
+    """Why an expression is not in the form asked for, or "" if it is."""
 
     def listed(key: str) -> set[str]:
         try:
@@ -142,7 +144,10 @@ def _book_checker(worlds: str | None, notation: tuple[str, ...]) -> Checker:
 
 
 def _import_alone(module: str) -> Any:
-    """Import a module without running its package's own code, which may download far more."""
+    """Import a submodule without running its package's `__init__.py`.
+
+    In the browser, that file's imports could download large packages, such as NumPy.
+    """
     package = module.partition(".")[0]
     if package != module and package not in sys.modules:
         spec = importlib.util.find_spec(package)
@@ -151,7 +156,7 @@ def _import_alone(module: str) -> Any:
         try:
             return importlib.import_module(module)
         except (ImportError, AttributeError):
-            pass  # It does need that code.
+            pass  # The module needs `__init__.py` after all, so import it in the usual way.
         finally:
             forget([package])
     return importlib.import_module(module)

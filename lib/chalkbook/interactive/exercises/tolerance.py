@@ -2,7 +2,7 @@
 
 from typing import Any
 
-# What rounding in the machine may leave of a value that is exactly zero.
+# Differences this small are taken to be floating-point rounding error.
 NOISE = 1e-11
 
 

@@ -1,4 +1,4 @@
-"""What grading says to a student, and checking to an author. This module is sent to the browser."""
+"""Feedback for a student, and errors for an author. This module is sent to the browser."""
 
 import traceback
 from typing import Any, NotRequired, TypedDict
@@ -17,7 +17,7 @@ def feedback(kind: str, message: str) -> Feedback:
 
 
 class Unsound(Exception):
-    """An exercise fails its check, `offset` lines into the named part."""
+    """An exercise fails the build's check. The fault is `offset` lines into the named `part`."""
 
     def __init__(self, message: str, part: str = "", offset: int = 0) -> None:
         super().__init__(message)
