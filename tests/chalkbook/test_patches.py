@@ -18,6 +18,8 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
 import pytest
+from docutils import nodes
+from docutils.core import publish_doctree
 from docutils.transforms.references import PropagateTargets
 from jupyter_book.config import get_final_config
 from markdown_it import MarkdownIt, parser_core
@@ -430,7 +432,25 @@ def test_the_builder_has_the_parts_that_we_call(app):
 
 def test_sphinx_keeps_its_titles_numbers_and_labels_in_the_tables_that_we_record(app):
     with guards(lookups.recording):
-        assert all(isinstance(vars(app.env)[name], dict) for name in lookups.ON_ENVIRONMENT)
+        theirs = [name for name in lookups.ON_ENVIRONMENT if not name.startswith("chalkbook")]
+        assert all(isinstance(vars(app.env)[name], dict) for name in theirs)
         standard = app.env.get_domain("std")
         app.env.domaindata["std"]["labels"] = replaced = dict(standard.labels)
         assert standard.labels is replaced
+
+
+@guards(docutils.findall)
+def test_our_walk_meets_the_nodes_that_docutils_does_even_as_they_change():
+    def visit(findall, condition):
+        tree = publish_doctree("A\n=\n\n- *b* **c**\n\n  - d *e*\n\n- f\n\nG *h* *i* j")
+        met = []
+        for node in findall(tree, condition):
+            met.append(node.astext())
+            if isinstance(node, nodes.emphasis):
+                node.parent.remove(node)
+            elif isinstance(node, nodes.strong):
+                node += nodes.inline("", "new")
+        return met
+
+    for condition in (None, nodes.Inline, nodes.Text, lambda node: len(node.astext()) == 1):
+        assert visit(docutils.findall, condition) == visit(docutils._findall, condition) != []

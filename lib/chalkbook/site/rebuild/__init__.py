@@ -11,6 +11,7 @@ from chalkbook.core import order
 from chalkbook.core.reporting import report
 from chalkbook.core.storage import digest
 from chalkbook.core.workspace import folders, work_in_private
+from chalkbook.patches.docutils import walk_trees_faster
 from chalkbook.patches.myst_parser import label_equations
 from chalkbook.site.rebuild import facts
 from chalkbook.site.rebuild.builder import Builder
@@ -67,6 +68,7 @@ def _finish(app: Sphinx, error: Exception | None) -> None:
 
 
 def setup(app: Sphinx) -> None:
+    walk_trees_faster()
     work_in_private(app)
     lock(folders(app).build)
     label_equations(_equation_label)

@@ -17,7 +17,7 @@ Lookups = dict[str, set[Any] | None]
 
 ON_ENVIRONMENT = (
     *("titles", "longtitles", "tocs", "toc_num_entries"),
-    *("toc_secnumbers", "toc_fignumbers", "metadata"),
+    *("toc_secnumbers", "toc_fignumbers", "metadata", "chalkbook_anchors"),
 )
 IN_DOMAINS = {
     "std": ("labels", "anonlabels", "objects", "terms", "progoptions"),
@@ -31,7 +31,7 @@ NAMES = ("std anonlabels", "std objects", "math objects", "statements tags")
 
 def tables(env: BuildEnvironment) -> dict[str, tuple[dict[str, Any], str]]:
     """For each table that we follow, the dictionary that holds it and its key there."""
-    found = {name: (vars(env), name) for name in ON_ENVIRONMENT}
+    found = {name: (vars(env), name) for name in ON_ENVIRONMENT if name in vars(env)}
     for domain, names in IN_DOMAINS.items():
         data = env.domaindata[domain]
         found |= {f"{domain} {name}": (data, name) for name in names if name in data}
