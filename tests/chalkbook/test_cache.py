@@ -66,6 +66,7 @@ def test_source_and_prose_count_only_for_the_pages_that_use_them(project):
         lists="import os\nprint(sorted(os.listdir('notes')))",
         looks="import os\nprint(os.path.exists('tests/' + 'test_' + 'two.py'))",
         shell="!true",
+        starred="print('2*x.sum')",
         missing=OPTIONAL.format("extra"),
         hidden=OPTIONAL.format("lark"),
         package=OPTIONAL.format("kit"),
@@ -73,7 +74,7 @@ def test_source_and_prose_count_only_for_the_pages_that_use_them(project):
     project.build()
     edit(project, "tests/test_one.py", "111", "222")
     project.write("tests/test_three.py", "")
-    project.write("CHANGES.md", "")
+    project.write("tests/CHANGES.md", "")
     assert ran(project.build()) == ["shell"]
 
     edit(project, "model.py", "111", "222")
@@ -191,6 +192,24 @@ def test_a_page_sees_what_an_earlier_page_wrote(project):
     assert "got v1" in project.html("b")
 
 
+def test_checks_run_side_by_side_and_again_only_for_what_they_use(project, tmp_path):
+    def meeting(mine, theirs):
+        """In the check, but not in the page's own run, wait for the other page's check."""
+        code = (
+            "import os, time\nif not os.path.exists('index.md'):\n"
+            f"    os.makedirs({str(tmp_path / mine)!r}, exist_ok=True)\n"
+            f"    while not os.path.exists({str(tmp_path / theirs)!r}):\n        time.sleep(0.01)"
+        )
+        return NOTEBOOK + f"# {mine}\n" + cell(code, ":tags: [live]\n")
+
+    project.write("README.md", "Before")
+    project.pages(a=meeting("here", "there"), b=meeting("there", "here"))
+    assert "[2/2] ran a check" in project.build(env={"CHALKBOOK_WORKERS": "2"})
+    assert "data-code" in project.html("a")
+    project.write("README.md", "After")
+    assert "ran " not in project.build()
+
+
 CANCELS_THEN_BUILDS = """
 import sys
 from pathlib import Path
@@ -209,10 +228,8 @@ with open_book(root) as app:
     listener = app.connect("chalkbook-waiting", cancel)
     page.write_text(text.replace("'good');", "'spoilt')\\nwhile True: pass"))
     (root / "c.md").write_text((root / "c.md").read_text().replace("(1)", "(2)"))
-    try:
-        app.build()
-    except BuildOutdated:
-        print("CANCELLED", flush=True)
+    app.build()
+    print("CANCELLED" * app.builder.was_outdated, flush=True)
     app.disconnect(listener)
     page.write_text(text)
     app.build()

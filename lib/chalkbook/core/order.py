@@ -43,12 +43,13 @@ DESCRIBE_CHARTS = 100
 DESCRIBE_OTHER_PICTURES = 110
 PREPARE_DOWNLOADS = 110  # No cell has been moved yet.
 SPHINX_COLLECTS_IMAGES_AND_TITLES = 500
-COMPLETE_EXERCISES = 600  # Its copies of an exercise must share the images just collected.
+CHECK_EXERCISES = 600  # It shuffles their choices, once Sphinx has noted the page as written.
 LINK_EXERCISE_FILES = 700  # Their stylesheet adds to that of live cells, which is linked at 500.
 NOTE_FINISHED_PAGE = 900  # Its outline, its files and its runs of code are now final.
 
 # 6. Every page has been read: "env-updated".
 REREAD_PAGES = 0  # Whatever looks at the whole book must see the pages as they end up.
+FINISH_PAGES = 10  # The checks of exercises and live cells, started as each page was read, end.
 
 # 7. A page is made ready for writing: each `SphinxPostTransform`.
 RESTORE_TITLES = 1
@@ -74,6 +75,7 @@ PUBLISH_SOURCE = 110  # A theme must know whether the page offers its source.
 KEEP_PAGE_FOR_EXPORT = 900  # Every feature has added its scripts and styles.
 
 # 9. Every page has been written: "build-finished". Features ship their files at 500.
+STOP_CHECKS = 0  # A build that stopped as it read its pages may have left some running.
 REPORT_MISSING_FILES = 900
 MAKE_OUTPUTS = 900  # These are the slides, the PDF and the notebooks.
 NOTE_LATE_IMPORTS = 980  # Every step that might import a module has run.

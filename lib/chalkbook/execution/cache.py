@@ -42,6 +42,8 @@ class Record:
     variables: dict[str, str]
     # The folders in which its imports looked for modules.
     searched: list[str] = field(default_factory=list)
+    # The folders listed only because a string, such as "2*x.sum", might be a pattern of file names.
+    globbed: list[str] = field(default_factory=list)
 
     def uses(self, path: str, job: Job) -> bool:
         # A library written in C opens files unseen, but the code then names the file.
@@ -121,8 +123,13 @@ class Cache:
         return None
 
     def _matters(self, path: str, verb: str, record: Record, job: Job) -> bool:
-        if path in self.text and verb == "changed":
-            return record.spawned  # A page that opened it has it in `used`.
+        is_bystander = (
+            is_code_or_prose(path)
+            and path not in self.generated
+            and str(Path(path).parent) in record.globbed
+        )
+        if verb == "changed" and (path in self.text or is_bystander):
+            return record.spawned  # A page that opened or names it has it in `used`.
         if path in self.generated and path in record.wrote:
             return False
         if path in self.generated or is_code_or_prose(path):
@@ -158,6 +165,7 @@ class Cache:
             variables={
                 name: digest(os.environ.get(name)) for name in run.touched.get("variables", ())
             },
+            globbed=run.touched.get("globbed", []),
             searched=sorted(map(os.path.realpath, run.touched.get("searched", ()))),
         )
         self.generated |= set(filter(self._is_inside, record.wrote)) - self.text

@@ -1,9 +1,12 @@
 """Run the pages' code: side by side, from warm processes, and again only when it may differ."""
 
+from collections.abc import Callable
+
 import nbformat
 from docutils import nodes
 from myst_nb.ext.glue.crossref import read_glue_cache
 from sphinx.application import Sphinx
+from sphinx.builders import Builder
 from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
@@ -27,8 +30,8 @@ EVENTS = (
 )
 
 
-def run(env: BuildEnvironment, code: str) -> list[nbformat.NotebookNode]:
-    """Run code for the page being read, in a clean kernel, and return its outputs.
+def start(env: BuildEnvironment, code: str) -> Callable[[], list[nbformat.NotebookNode]]:
+    """Start code for the page being read, in a clean kernel. Call the result to get its outputs.
 
     It is cached as a page's cells are. An exception comes back as an output of type "error".
     """
@@ -38,7 +41,18 @@ def run(env: BuildEnvironment, code: str) -> list[nbformat.NotebookNode]:
         timeout=seconds(env.config.nb_execution_timeout),
         is_snippet=True,
     )
-    return nbformat.from_dict(session(env.app).result_for_page(job)).cells[0].outputs
+    result = session(env.app).start_for_page(job)
+    return lambda: nbformat.from_dict(result()).cells[0].outputs
+
+
+def finish_later(
+    env: BuildEnvironment, doctree: nodes.document, step: Callable[[], object]
+) -> None:
+    """Put off a step until every page has been read, so that its code runs meanwhile.
+
+    The step may warn, and may change the page, but not in any way that other pages can see.
+    """
+    session(env.app).unfinished.setdefault(env.docname, (doctree, []))[1].append(step)
 
 
 class MisplacedCell(SphinxDirective):
@@ -66,6 +80,7 @@ def _note_source(app: Sphinx, page: str, source: list[str]) -> None:
 
 def _forget(app: Sphinx, env: BuildEnvironment, page: str) -> None:
     session(app).pages.pop(page, None)
+    session(app).unfinished.pop(page, None)
     for suffix in (".ipynb", ".glue.json"):
         executed_notebook(env, page).with_suffix(suffix).unlink(missing_ok=True)
     read_glue_cache.cache_clear()
@@ -80,6 +95,22 @@ def _reread(app: Sphinx, env: BuildEnvironment) -> None:
     session(app).to_reread.clear()
 
 
+def _finish_pages(app: Sphinx, env: BuildEnvironment) -> None:
+    unfinished = session(app).unfinished
+    session(app).runner.update([job for page in unfinished for job in session(app).pages[page][1]])
+    for page, (doctree, steps) in unfinished.items():
+        for step in steps:
+            step()
+        # Only the file is replaced. Our own builder took its notes as the page was read.
+        Builder.write_doctree(app.builder, page, doctree)
+    unfinished.clear()
+
+
+def _stop_checks(app: Sphinx, error: Exception | None) -> None:
+    if error:
+        session(app).runner.cancel()
+
+
 def setup(app: Sphinx) -> None:
     app.setup_extension("myst_nb")
     for event in EVENTS:
@@ -89,6 +120,8 @@ def setup(app: Sphinx) -> None:
     app.add_directive("code-cell", MisplacedCell, override=True)
     app.connect("env-get-outdated", lambda app, *_: session(app).update())
     app.connect("env-updated", _reread, priority=order.REREAD_PAGES)
+    app.connect("env-updated", _finish_pages, priority=order.FINISH_PAGES)
+    app.connect("build-finished", _stop_checks, priority=order.STOP_CHECKS)
     app.connect("env-purge-doc", _forget)
     app.connect("source-read", _note_source, priority=order.NOTE_SOURCE)
     app.connect(

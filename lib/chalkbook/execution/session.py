@@ -1,11 +1,13 @@
 """Execution as one Sphinx application sees it: which jobs each page used, and their results."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
+from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
@@ -34,6 +36,8 @@ class Session:
         self.sources: dict[str, str | None] = {}
         # The pages just read that showed other expressions than were run for them.
         self.to_reread: dict[str, Shown] = {}
+        # The pages just read that await their checks, each with the steps that will finish it.
+        self.unfinished: dict[str, tuple[nodes.document, list[Callable[[], object]]]] = {}
 
     @property
     def pages(self) -> dict[str, tuple[str | None, dict[Job, str | None]]]:
@@ -46,10 +50,11 @@ class Session:
         # A build that was cancelled may have stopped in the middle of a page.
         env.temp_data.clear()
         env.ref_context.clear()
-        for page in self.to_reread:
+        for page in [*self.to_reread, *self.unfinished]:
             self.pages.pop(page, None)
         self.to_reread.clear()
-        self.runner.records.clear()
+        self.unfinished.clear()
+        self.runner.begin_build()
         toolchain = digest([self.files.packages(), self.files.code(OUR_CODE + personal_settings())])
         self.cache.open(book_text(self.app), toolchain)
         self.sources = {page: self.files.of(str(env.doc2path(page))) for page in env.found_docs}
@@ -77,20 +82,34 @@ class Session:
             raise BuildStopped("see the errors above")
         return {page for page in env.found_docs if not self._is_current(page)}
 
+    def start_for_page(self, job: Job) -> Callable[[], dict[str, Any]]:
+        """Start a job that the page being read needs. Returns a function that waits for it."""
+        used = self.app.env.temp_data.setdefault("chalkbook_jobs", {})
+        used[job] = None  # If the build stops before the result comes, the page is read again.
+        self.runner.start(job)
+
+        def result() -> dict[str, Any]:
+            self.runner.update([job])
+            stored = self.cache.result(job)
+            if not stored:  # Its file may have been lost, in which case it now runs again.
+                self.runner.update([job])
+            used[job] = self._result_id(job)
+            if failure := self.runner.failures.get(job):
+                self._report(job, failure)
+                return {"cells": [{"outputs": []} for _ in job.steps], "metadata": {}}
+            return stored or self.cache.result(job)
+
+        return result
+
     def result_for_page(self, job: Job) -> dict[str, Any]:
-        """The result of a job that the page being read needs. It has nearly always been run."""
-        stored = None if self.cache.why_stale(job) else self.cache.result(job)
-        failure = self.runner.update([job]).get(job)
-        self.app.env.temp_data.setdefault("chalkbook_jobs", {})[job] = self._result_id(job)
-        if failure:
-            self._report(job, failure)
-            return {"cells": [{"outputs": []} for _ in job.steps], "metadata": {}}
-        return stored or self.cache.result(job)
+        """The result of the cells of the page being read. They have nearly always been run."""
+        return self.start_for_page(job)()
 
     def note_page_read(self) -> None:
         env = self.app.env
         used = env.temp_data.get("chalkbook_jobs", {})
         self.pages[env.docname] = (self.sources.get(env.docname), used)
+        self.runner.collect(timeout=0)
 
     def inputs(self) -> Snapshot:
         """The files and folders that this build's cells used, as the cells found them."""

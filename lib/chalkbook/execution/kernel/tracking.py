@@ -75,7 +75,8 @@ class Tracker:
         changed = {path for path, then in found["database"].items() if signature(path) != then}
         return {
             "used": found["used"],
-            "listed": sorted(found["listed"]),
+            "listed": sorted({*found["listed"], *found["globbed"]}),
+            "globbed": sorted(found["globbed"].keys() - found["listed"]),
             "searched": sorted(found["searched"]),
             "wrote": sorted({*found["wrote"], *changed}),
             "spawned": bool(found["command"]),
@@ -84,7 +85,7 @@ class Tracker:
 
     def _read_journal(self) -> dict[str, dict[str, Any]]:
         """For each kind of entry, its paths, with the signature that each had when first met."""
-        kinds = ("used", "listed", "searched", "wrote", "database", "command")
+        kinds = ("used", "listed", "globbed", "searched", "wrote", "database", "command")
         found: dict[str, dict[str, Any]] = {kind: {} for kind in kinds}
         Path(self.journal).touch()
         *lines, _ = Path(self.journal).read_text(encoding="utf-8").split("\n")
@@ -129,7 +130,8 @@ class Tracker:
         elif event in ("os.listdir", "os.scandir"):
             # Every import lists the page's folder; that is not the page asking what is there.
             is_import = "importlib" in sys._getframe(1).f_code.co_filename
-            self._note("searched" if is_import else "listed", arguments[0] or ".")
+            kind = "searched" if is_import else "globbed" if self.is_guessing else "listed"
+            self._note(kind, arguments[0] or ".")
         elif event == "sqlite3.connect":
             self._note("used", database := _database_file(arguments[0]))
             self._note("database", database)

@@ -1,5 +1,7 @@
 """Once a page is parsed, have its exercises checked, and fill in their blanks."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from docutils import nodes
@@ -10,6 +12,7 @@ from sphinx.util import logging
 from chalkbook.content.derivations import notation
 from chalkbook.core import order
 from chalkbook.core.storage import digest
+from chalkbook.execution.pages import finish_later
 from chalkbook.interactive.exercises.blanks import fill
 from chalkbook.interactive.exercises.checking import check_all
 from chalkbook.interactive.live import rehearsal, shipping
@@ -67,27 +70,37 @@ def _counterexample(before: str, table: list[list[str]], after: str) -> list[nod
 
 def complete(env: BuildEnvironment, exercises: list[nodes.admonition], seed: int | None) -> bool:
     """Complete exercises of the page being read, for the site or for a problem set's seed."""
+    return _start_checks(env, exercises, seed)()
+
+
+def _start_checks(
+    env: BuildEnvironment, exercises: list[nodes.admonition], seed: int | None
+) -> Callable[[], bool]:
+    """Call the result to complete the exercises. It tells whether all were sound."""
     for exercise in exercises:
         if exercise["task"]["kind"] == "choice":
             shuffle(exercise, seed)
     kinds = ("number",) if seed is not None else ("number", "false-step", "next-step", "code")
     exercises = [exercise for exercise in exercises if exercise["task"]["kind"] in kinds]
     if not exercises:
-        return True
+        return lambda: True
     tasks = [exercise["task"] for exercise in exercises]
+    checks = rehearsal.in_kernel(env, check_all, tasks, env.config.chalkbook_live_packages, seed)
+    return partial(_fill_in, env.docname, exercises, checks)
+
+
+def _fill_in(page: str, exercises: list[nodes.admonition], checks: Callable[[], Any]) -> bool:
     try:
-        results = rehearsal.in_kernel(
-            env, check_all, tasks, env.config.chalkbook_live_packages, seed
-        )
+        results = checks()
     except rehearsal.KernelError as error:
-        place = (env.docname, exercises[0].line)
+        place = (page, exercises[0].line)
         logger.warning(f"The exercises of this page could not be run: {error}", location=place)
         return False
     for exercise, result in zip(exercises, results, strict=True):
         if "error" in result:
             line = exercise["lines"].get(result["part"], exercise.line) + result["offset"]
             message = f"exercise {exercise['task']['label']}: {result['error']}"
-            logger.warning(message, location=(env.docname, line))
+            logger.warning(message, location=(page, line))
         elif "template" in exercise:
             exercise["draws"] = result["draws"]
             exercise[1:] = version(exercise, result["draws"][0])
@@ -101,16 +114,23 @@ def _complete_page(app: Sphinx, doctree: nodes.document) -> None:
     for exercise in exercises:
         task = exercise["task"]
         shipping.require(app.env, *IN_THE_BROWSER.get(task["kind"], []))
-        if task["kind"] == "number":
-            exercise["template"] = nodes.container("", *exercise.deepcopy()[1:])
         if "declarations" in task:
             task["worlds"], task["notation"] = app.config.chalkbook_worlds, notation(app.env)
         if task["kind"] == "next-step" and task["worlds"]:
             shipping.require(app.env, task["worlds"].partition(".")[0])
-    if not complete(app.env, exercises, None):
-        for exercise in exercises:  # The build has failed; unfilled blanks would add to the noise.
-            exercise.parent.remove(exercise)
+    fill_in = _start_checks(app.env, exercises, None)
+
+    def finish() -> None:
+        for exercise in exercises:
+            if exercise["task"]["kind"] == "number":
+                exercise["template"] = nodes.container("", *exercise.deepcopy()[1:])
+        if not fill_in():  # The build has failed; unfilled blanks would add to the noise.
+            for exercise in exercises:
+                exercise.parent.remove(exercise)
+
+    if exercises:
+        finish_later(app.env, doctree, finish)
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("doctree-read", _complete_page, priority=order.COMPLETE_EXERCISES)
+    app.connect("doctree-read", _complete_page, priority=order.CHECK_EXERCISES)

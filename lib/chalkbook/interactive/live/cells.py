@@ -2,6 +2,8 @@
 
 import ast
 import re
+from collections.abc import Callable
+from functools import partial
 from html import escape
 
 from docutils import nodes
@@ -9,6 +11,7 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 
 from chalkbook.core import files
+from chalkbook.execution.pages import finish_later
 from chalkbook.interactive import labs
 from chalkbook.interactive.live import rehearsal, shipping
 
@@ -52,12 +55,14 @@ def _language(app: Sphinx) -> str:
     return named or ("R" if kernel.get("name") == "ir" else "Python")
 
 
-def _prepare(app: Sphinx, doctree: nodes.document) -> None:
-    def warn(cell: nodes.Element, message: str) -> None:
-        inside = re.search(r"[Ll]ine (\d+)", message)
-        line = (cell.line or 1) + (int(inside[1]) - 1 if inside else 0)
-        logger.warning(message, location=(app.env.docname, line))
+def _warn(page: str, cell: nodes.Element, message: str) -> None:
+    inside = re.search(r"[Ll]ine (\d+)", message)
+    line = (cell.line or 1) + (int(inside[1]) - 1 if inside else 0)
+    logger.warning(message, location=(page, line))
 
+
+def _prepare(app: Sphinx, doctree: nodes.document) -> None:
+    warn = partial(_warn, app.env.docname)
     cells, language = [], _language(app)
     for cell in doctree.findall(nodes.container):
         if "live" not in _tags(cell):
@@ -72,13 +77,24 @@ def _prepare(app: Sphinx, doctree: nodes.document) -> None:
             cells.append((cell, source.astext().rstrip()))
     if not cells:
         return
+    trial = rehearsal.in_kernel(
+        app.env,
+        rehearsal.errors_of,
+        [code for _, code in cells],
+        app.config.chalkbook_live_packages,
+    )
+    finish_later(app.env, doctree, partial(_make_live, app.env.docname, cells, trial))
+    shipping.require(app.env, "chalkbook.interactive.live.runner")
+    files.link(app.env, f"{shipping.FOLDER}/cells.js", script=shipping.MODULE)
+    files.require(app.env, labs.FOLDER)  # to draw the charts that a reader's code makes
+
+
+def _make_live(
+    page: str, cells: list[tuple[nodes.container, str]], trial: Callable[[], list[str]]
+) -> None:
+    warn = partial(_warn, page)
     try:
-        errors = rehearsal.in_kernel(
-            app.env,
-            rehearsal.errors_of,
-            [code for _, code in cells],
-            app.config.chalkbook_live_packages,
-        )
+        errors = trial()
     except rehearsal.KernelError as failure:
         warn(cells[0][0], f"The live cells of this page could not be tried: {failure}")
         return
@@ -94,9 +110,6 @@ def _prepare(app: Sphinx, doctree: nodes.document) -> None:
         cell["live_code"] = without_seeds(code) if fresh else code
         if fresh and cell["live_code"] == code:
             warn(cell, "This cell is tagged fresh, but has no default_rng(seed) to unseed.")
-    shipping.require(app.env, "chalkbook.interactive.live.runner")
-    files.link(app.env, f"{shipping.FOLDER}/cells.js", script=shipping.MODULE)
-    files.require(app.env, labs.FOLDER)  # to draw the charts that a reader's code makes
 
 
 def _add_mounts(app: Sphinx, doctree: nodes.document, docname: str) -> None:

@@ -7,11 +7,12 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager
 from typing import TYPE_CHECKING, Any
 from unittest.mock import patch
 
+from chalkbook.execution.kernel.tracking import SCRATCH
 from chalkbook.interactive.live import runner
 
 if TYPE_CHECKING:
@@ -25,18 +26,27 @@ class KernelError(Exception):
     """The code hung, or ended its process."""
 
 
-def in_kernel(env: BuildEnvironment, function: Any, *arguments: Any) -> Any:
-    """Call one of our functions in a clean kernel, through the cache. Both ways go as JSON."""
-    from chalkbook.execution.pages import run
+def in_kernel(env: BuildEnvironment, function: Any, *arguments: Any) -> Callable[[], Any]:
+    """Start one of our functions in a clean kernel, through the cache. Both ways go as JSON.
+
+    Call the result to wait for the function's value.
+    """
+    from chalkbook.execution.pages import start
 
     root = os.path.relpath(env.srcdir, os.path.dirname(env.doc2path(env.docname)))  # noqa: PTH120
     code = (
         f"import json, os, sys\nsys.path.append(os.path.abspath({root!r}))\n"
         f"from {function.__module__} import {function.__name__} as function\n"
-        f"value = function(*json.loads({json.dumps(arguments)!r}))\n"
+        f"arguments = json.loads({json.dumps(arguments)!r})\n"
+        "value = function(*arguments)\n"
         "display({'application/json': {'value': json.dumps(value)}}, raw=True)"
     )
-    for output in run(env, code):
+    outputs = start(env, code)
+    return lambda: _value_in(outputs())
+
+
+def _value_in(outputs: list[Any]) -> Any:
+    for output in outputs:
         if output["output_type"] == "error":
             raise KernelError(f"{output['ename']}: {output['evalue']}")
         if "application/json" in output.get("data", {}):
@@ -63,7 +73,8 @@ def like_the_browser(own: list[str]) -> Iterator[None]:
     with (
         patch.object(sys, "path", [os.path.abspath(folder) for folder in sys.path]),  # noqa: PTH100
         patch.object(builtins, "__import__", guarded),
-        tempfile.TemporaryDirectory() as empty,
+        # Anywhere else, this folder would count among the files that the check writes.
+        tempfile.TemporaryDirectory(dir=os.environ.get(SCRATCH)) as empty,
         chdir(empty),
     ):
         yield
