@@ -70,18 +70,21 @@ class Canvas:
             rounded(values, limits[name[0]]) if name in placed else np.ravel(values).tolist()
             for name, values in zip(columns, np.broadcast_arrays(*columns.values()), strict=True)
         ]
-        records = [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
+        # Altair copies a list, row by row, each time that layers are joined. It shares a tuple.
+        records = tuple(dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True))
         channels = {name: self._channel(name) for name in sorted(placed)}
         return alt.Chart({"values": records}).encode(**channels)
 
-    def _channel(self, name: str) -> dict[str, Any]:
+    def _channel(self, name: str) -> Any:
+        """Altair takes a plain dictionary too, but searches its whole schema for each one."""
+        channel = {"x": alt.X, "x2": alt.X2, "y": alt.Y, "y2": alt.Y2}[name]
         if name.endswith("2"):
-            return {"field": name}
+            return channel(field=name)
         title, limits = (
             (self.x_label, self.x_limits) if name == "x" else (self.y_label, self.y_limits)
         )
         scale = {"domain": rounded(limits, limits), "nice": False, "zero": False}
-        return {"field": name, "type": "quantitative", "title": title, "scale": scale}
+        return channel(field=name, type="quantitative", title=title, scale=scale)
 
     def named(self, layer: alt.Chart) -> alt.Chart:
         """Style a layer's lines by their `name` column, and list them in the legend."""
@@ -96,8 +99,8 @@ class Canvas:
             return {"field": "name", "type": "nominal", "scale": scale, "legend": legend}
 
         return layer.encode(
-            stroke=by_name([style.colour for style in styles]),
-            strokeDash=by_name([list(style.dash) for style in styles]),
+            stroke=alt.Stroke(**by_name([style.colour for style in styles])),
+            strokeDash=alt.StrokeDash(**by_name([list(style.dash) for style in styles])),
         )
 
     def line(self, name: str, x: ArrayLike, y: ArrayLike) -> alt.Chart:
