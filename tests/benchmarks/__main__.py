@@ -11,14 +11,14 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from benchmarks import derivations, redraw
+from benchmarks import derivations, redraw, release
 from benchmarks.books import write_book
 from benchmarks.measure import OURS, STOCK, peak_megabytes, revise, save_to_served, seconds
 from chalkbook.commands.cli import OUTPUTS
 from support.serving import serving
 
 ROOT = Path(__file__).parents[2]
-EDITS = {"Prose edit": "draft", "Cell edit": "revision"}
+EDITS = {"Prose edit": "draft", "Cell edit": "revision", "Heading edit": "heading"}
 
 
 def row(name, ours, stock=None, unit="s"):
@@ -97,21 +97,12 @@ def our_book(scratch, repeats, stock_cold):
     for name in tracked:
         (book / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, book / name)
-    page = book / "book" / "variance.md"
-    with page.open("a", encoding="utf-8") as file:
-        file.write('\nA draft-0.\n\n```{code-cell} python\nprint("revision-0")\n```\n')
 
     heading("This book")
     row("Peak memory", round(peak_megabytes(OURS, book)), unit="MB")
-    row("Cold", median(cold(OURS, book) for _ in range(repeats)))
     row("No change", median(seconds(OURS, book) for _ in range(repeats)))
     for name, (usual, worst) in redraw.redraw_times(book / "_build" / "html").items():
         print(f"| Redraw, `{name}`: median, worst | {usual:.0f} ms, {worst:.0f} ms | | |")
-    with serving(book, scratch / "log") as server:
-        server.get("index.html")
-        for name, word in EDITS.items():
-            times = [save_to_served(server, page, "book/variance.html", word) for _ in range(5)]
-            row(f"{name}, save to served", median(times))
     each_output(book, repeats)
     checking = median(derivations.check_cold() for _ in range(repeats))
     row("Checking every derivation, beside the smaller stock cold build", checking, stock_cold)
@@ -131,6 +122,7 @@ def main():
         scratch = Path(name)
         times = {n: plain_book(scratch, n, arguments.repeats) for n in arguments.chapters}
         if not arguments.plain_only:
+            release.compare(scratch, arguments.repeats)
             our_book(scratch, arguments.repeats, stock_cold=times[min(times)][1])
     growth = times[max(times)][0] / times[min(times)][0]
     print(f"\nFrom {min(times)} to {max(times)} chapters, our cold build grows {growth:.1f}×.")

@@ -52,7 +52,8 @@ def chapter(k):
     for s in range(SECTIONS):
         tag = f"{k},{s}"
         if s % 3 == 0:
-            parts.append(f"(part-{k}-{s})=\n## Part {s // 3 + 1} of chapter {k}\n")
+            mark = ", heading-0" * (s == 3)
+            parts.append(f"(part-{k}-{s})=\n## Part {s // 3 + 1} of chapter {k}{mark}\n")
         parts.append(
             f"{sentence(rng)} $\\hat\\beta_{{{tag}}}$. {sentence(rng)} $\\bar x_{{{tag}}}^2$. "
             f"{sentence(rng)} $E[u_i \\mid x_{{{tag}}}] = 0$.\n\n"

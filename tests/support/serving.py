@@ -19,11 +19,11 @@ def wait_for(condition, seconds=120):
 
 
 class Serving:
-    def __init__(self, root, log):
+    def __init__(self, root, log, env):
         self.log = log
         command = [sys.executable, "-m", "chalkbook", "serve", str(root), "--port", "0"]
         with log.open("w") as output:
-            self.process = subprocess.Popen(command, stdout=output, stderr=output)
+            self.process = subprocess.Popen(command, stdout=output, stderr=output, env=env)
         self.url = wait_for(lambda: re.search(r"http://\S+", self.printed()))[0]
 
     def printed(self):
@@ -44,5 +44,5 @@ class Serving:
         self.process.wait(30)
 
 
-def serving(root, log):
-    return contextlib.closing(Serving(root, log))
+def serving(root, log, env=None):
+    return contextlib.closing(Serving(root, log, env))
