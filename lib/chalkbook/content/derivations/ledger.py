@@ -24,7 +24,6 @@ from chalkbook.content.derivations.verdicts import (
     load_worlds,
     problems,
 )
-from chalkbook.core.fingerprints import is_code_or_prose
 from chalkbook.core.storage import digest
 from chalkbook.core.workspace import store
 from chalkbook.execution.session import session
@@ -129,23 +128,10 @@ def check(app: Sphinx, env: BuildEnvironment) -> list[str]:
 
 
 def _judges(app: Sphinx) -> list[Any]:
-    """The checker, the worlds, and the project's files that the worlds may read."""
+    """The checker and the worlds, which may read any of the project's files but its pages."""
     cache, worlds = session(app).cache, app.config.chalkbook_worlds
-    files = {}
-    for path in cache.now.keys() - cache.text if worlds else ():
-        if not is_code_or_prose(path) or Path(path).name in _source_of_worlds(app):
-            files[path] = cache.now[path]
-        elif path.endswith(".py"):
-            files[path] = None  # The toolchain follows it once it is imported.
+    files = {path: now for path, now in cache.now.items() if worlds and path not in cache.text}
     return [toolchain(app).at_start, worlds, digest(files)]
-
-
-@lru_cache(maxsize=1)
-def _source_of_worlds(app: Sphinx) -> str:
-    package = app.config.chalkbook_worlds.partition(".")[0]
-    files = (Path(file) for file in toolchain(app).imported if file.endswith(".py"))
-    own = (file for file in files if package in (file.stem, *file.parts) and file.exists())
-    return "\n".join(file.read_text("utf-8", "replace") for file in own)
 
 
 def _at_fault(book: Ledger, notation_page: str) -> list[str]:
