@@ -41,7 +41,7 @@ def _is_shown(output: dict[str, Any], classes: set[str]) -> bool:
 
 def _uncommented(output: dict[str, Any]) -> dict[str, Any]:
     for kind in output.get("data", {}).keys() & {"text/html", "text/markdown"}:
-        output["data"][kind] = cut_from_html("".join(output["data"][kind]))
+        output["data"][kind] = cut_from_html("".join(output["data"][kind])).splitlines(True)
     return output
 
 

@@ -8,7 +8,6 @@ If anything else does, it cannot know who depends on it, so it reads and writes 
 import filecmp
 import math
 import shutil
-import time
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
@@ -64,7 +63,7 @@ class Builder(HtmlBuilder):
     is_whole = False
     # A build stops at a fault that would only cause others, or when a newer save has outdated it.
     was_stopped = was_outdated = False
-    reading_began = math.inf
+    reading_began = inputs.Moment(math.inf, {})
     written: list[str] = []
 
     @property
@@ -95,7 +94,10 @@ class Builder(HtmlBuilder):
     def outdated(self, added: set[str], removed: set[str]) -> set[str]:
         """Called as reading starts, once the cells have run and written their files."""
         state, files = self.state, fingerprints(self.app)
-        self.reading_began, self.project = time.time_ns(), inputs.project_digest(self.app)
+        self.reading_began, self.project = (
+            inputs.Moment.now(self.app),
+            inputs.project_digest(self.app),
+        )
         if self.is_whole or added or removed or self.project != state.project:
             self.is_whole = True
             for each_page in (state.includes, state.names, state.taken, state.pending):

@@ -3,6 +3,7 @@
 import os
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from jupyter_book.config import get_default_sphinx_config
 from sphinx.application import Sphinx
@@ -37,16 +38,27 @@ def project_digest(app: Sphinx) -> str:
     return digest({path: path in by_use or content for path, content in cache.now.items()})
 
 
-def included_in(app: Sphinx, page: str, reading_began: float) -> Snapshot:
+class Moment(NamedTuple):
+    """When reading began, and the project's files as they then were."""
+
+    time: float
+    files: Snapshot
+
+    @classmethod
+    def now(cls, app: Sphinx) -> "Moment":
+        return cls(time.time_ns(), session(app).cache.now)
+
+
+def included_in(app: Sphinx, page: str, reading: Moment) -> Snapshot:
     """The files that a page includes or shows, as they were when it was read."""
 
     def as_read(path: str) -> str | None:
-        if known := session(app).cache.now.get(path):
+        if known := reading.files.get(path):
             return known
         # A file outside the project was not hashed before it was read, and may have changed since.
         content, (_, saved, *_) = fingerprints(app).of(path), signature(path) or [0, 0]
         is_ours = Path(path).resolve().is_relative_to(folders(app).cache)
-        return "saved since" if reading_began < saved < time.time_ns() and not is_ours else content
+        return "saved since" if reading.time < saved < time.time_ns() and not is_ours else content
 
     paths = (str(app.srcdir / path) for path in app.env.dependencies.get(page, ()))
     return {path: as_read(path) for path in paths}
