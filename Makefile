@@ -18,7 +18,7 @@ serve: $(READY)
 
 test: lint
 	$(BIN)/python tests/support/get_browser.py
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 quick: lint
 	$(BIN)/pytest -q -m "not slow"

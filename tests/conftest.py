@@ -1,8 +1,22 @@
+import os
+
 import pytest
 
 from support.project import Project
 
 pytest_plugins = ["support.browser"]
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since a test often waits for a server, a browser or a download."""
+    return (os.cpu_count() or 1) + 1
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left alone with one at the end."""
+    slowest = ("test_rebuild.py", "test_pages.py", "test_install.py", "test_random_commands.py")
+    items.sort(key=lambda item: item.path.name not in slowest)
 
 
 @pytest.fixture

@@ -72,6 +72,10 @@ class Builder(HtmlBuilder):
             vars(self.env)["chalkbook_state"] = State(build_folder(self.app).site_files())
         return vars(self.env)["chalkbook_state"]
 
+    def init(self) -> None:
+        super().init()
+        self.just_read: set[str] = set()  # for a single page, Jupyter Book reads before it builds
+
     def get_outdated_docs(self) -> Any:
         return []  # Sphinx would go by time stamps
 
@@ -81,7 +85,7 @@ class Builder(HtmlBuilder):
         filecmp.clear_cache()
         self.begin()
         self.is_whole, self.was_stopped, self.was_outdated = method != "update", False, False
-        self.written, self.just_read = [], set[str]()
+        self.written, self.just_read = [], set()
         try:
             self._read()
             self._write()
