@@ -110,10 +110,17 @@ SAVED = saved(
 )
 
 
+FRAMES = [
+    r"import pandas as pd; frame = pd.DataFrame({r'$\hat\beta_1$': [1.5]}); frame",
+    "frame.style.highlight_max()",
+]
+
+
 def make(root, zone):
     project = Project(root)
     project.configure(sphinx={"config": {"html_theme": "chalkbook"}})
     pages = {"text": TEXT, "pictures": PICTURES, "plots": PLOTS, "widgets": WIDGETS}
+    pages["frames"] = "".join(map(cell, FRAMES))
     pages["charts"] = cell(DATES) + cell(CHANCE)
     project.pages(
         **{name: f"{NOTEBOOK}# {name}\n{cells}" for name, cells in pages.items()},
@@ -249,6 +256,13 @@ def test_tags_and_colours_work_in_the_theme(book, visit):
     )
     assert len(set(colours)) == 3
     assert sideways_scroll(page) == 0
+
+
+def test_a_frame_has_its_maths_typeset_and_a_styled_one_is_legible_in_the_dark(book, visit):
+    assert [tex.text for tex in select(book, "frames", "th annotation")] == [r"\hat\beta_1"] * 2
+    marked = visit(book.site, "frames.html", dark=True).locator("table[id^=T_] td")
+    assert marked.evaluate("td => getComputedStyle(td).backgroundColor") == "rgb(255, 255, 0)"
+    assert marked.evaluate("td => getComputedStyle(td).color") == "rgb(31, 33, 36)"
 
 
 def test_what_cannot_be_shown_is_reported_with_its_line(project):

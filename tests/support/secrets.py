@@ -107,7 +107,7 @@ def markdown_page():
 
 
 def jupyter_page():
-    cells = [v4.new_markdown_cell("# Notebook\n" + PROSE)]
+    cells = [v4.new_markdown_cell("# Notebook\n" + PROSE.replace("\n", " \r\n"))]
     cells += [v4.new_code_cell(code, metadata={"tags": tags.split(", ")}) for code, tags in CELLS]
     cells[-1].outputs = [v4.new_output("stream", text="secretsaved")]
     cells[-1].metadata.executionInfo = {"user": "secretuser"}

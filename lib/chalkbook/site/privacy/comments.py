@@ -73,13 +73,14 @@ class Comments:
             for line in filter(None, map(str.strip, node.astext().splitlines())):
                 self.patterns[rf"(?m)^([ \t>*+\d.-]*%)[% \t]*{re.escape(line)}[ \t]*$"] = r"\1"
             words = r"\s+".join(map(re.escape, node.astext().split()))
-            self.patterns[rf"(?m)^([ \t]*\.\.)\s+{words}$"] = r"\1"  # in reStructuredText
+            self.patterns[rf"(?m)^([ \t]*\.\.)\s+{words}[ \t]*$"] = r"\1"  # in reStructuredText
         for node in _commented_formulas(document):
             for line in map(str.strip, node.astext().splitlines()):
                 if (kept := _without(TEX, line)) != line:
                     self.patterns[re.escape(line)] = kept.replace("\\", r"\\") + "%"
 
     def cut_from(self, markdown: str) -> str:
+        markdown = markdown.replace("\r\n", "\n")  # a notebook keeps the line ends of pasted text
         markdown = IN_MARKDOWN.sub(self._if_listed, ONLY.sub(self._if_shown, markdown))
         for pattern, replacement in self.patterns.items():
             markdown = re.sub(pattern, replacement, markdown)
