@@ -24,6 +24,20 @@ Why: One is left over.
 Hint: Halve it.
 Solution: Two is twice one.
 ```
+
+````{only} instructor
+```{exercise} Odd
+:label: odd
+:kind: choice
+Which is secretexam?
+
+Right: Three.
+Wrong: Two.
+Why: None is left over.
+Hint: Halve it.
+Solution: Three is odd.
+```
+````
 """
 # The folders that builds write to, and those in which they keep files of their own.
 AROUND = ["", "book", "book/_build", "book/_build/html", "docs", "sets", "book/_build/problems"]

@@ -305,3 +305,49 @@ def test_a_folder_goes_with_its_last_page_wherever_the_book_lies(tmp_path):
     project.pages()
     project.build()
     assert not (project.site / "part").exists()
+
+
+WEB = """
+class Part:
+    pass
+
+def keep(app):
+    parts = [Part() for _ in range(40)]
+    for part in parts:
+        part.others = parts
+    app.env.web = parts[0]
+
+def setup(app):
+    app.connect("builder-inited", keep)
+"""
+
+
+def test_what_an_edit_withdraws_leaves_the_site(project):
+    project.write("web.py", WEB)
+    project.write("dot.svg", "<svg xmlns='http://www.w3.org/2000/svg'/>")
+    project.configure(
+        repository={"url": "https://github.com/me/book"},
+        launch_buttons={"binderhub_url": "https://binder.example"},
+        sphinx={"local_extensions": {"web": "."}},
+    )
+    project.pages(a="# A\n\n![Dot](dot.svg)\n", b=NOTEBOOK + "# B\n" + cell("1"), c="")
+    (project.root / "c.md").unlink()
+    project.write("c.rst", "C\n=\n\nThe answer.\n")
+    project.build()
+    withdrawn = {"_images/dot.svg", "_sources/b.ipynb", "_sources/c.rst"}
+    assert withdrawn <= contents(project.site).keys()
+    project.write("a.md", "# A\n\n```{only} latex\n![Dot](dot.svg)\n```\n")
+    project.write("c.rst", "C\n=\n\n.. The answer.\n")
+    assert "writing 2 of 4" in project.build()
+    assert withdrawn & contents(project.site).keys() == {"_sources/b.ipynb"}
+    project.write("b.md", "# B\n")
+    project.build()
+    assert withdrawn.isdisjoint(contents(project.site))
+
+
+def test_a_repeated_label_fails_once_an_included_file_refers_to_it(project):
+    project.write("part.md", "Words.")
+    project.pages(a="(twice)=\n# A\n", b="(twice)=\n# B\n", c="# C\n```{include} part.md\n```")
+    project.build()
+    project.write("part.md", "{ref}`twice`")
+    assert "duplicate label twice" in project.fail()

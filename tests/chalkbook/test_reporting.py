@@ -28,6 +28,14 @@ def test_style_is_noted_once_and_fails_nothing(project):
     assert run("jupyter-book", "build", "--all", "-W", "--keep-going", project.root).returncode == 1
 
 
+def test_a_footnote_that_bibtex_makes_is_no_fault(project):
+    project.write("refs.bib", "@book{k, author={Gauss, C.}, title={T}, publisher={P}, year={1809}}")
+    project.configure(bibtex_bibfiles=["refs.bib"])
+    project.pages(a="# A\n\nSee {footcite}`k`.\n\n```{footbibliography}\n```\n")
+    project.build()
+    assert "1809" in project.html("a")
+
+
 def test_a_fault_that_repeats_is_reported_once_with_its_count(project):
     pages = {f"p{n}": NOTEBOOK + "# P\n" + cell(f"x = {n}\nimport nonesuch") for n in range(5)}
     project.pages(other=NOTEBOOK + "# O\n" + cell("1 / 0"), **pages)

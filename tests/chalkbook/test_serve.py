@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.project import NOTEBOOK, cell
-from support.serving import serving
+from support.serving import serving, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -89,3 +89,36 @@ def test_a_new_save_stops_an_endless_loop_and_the_page_keeps_its_folds(project, 
             expect(tab.locator("body")).to_contain_text("at last", timeout=60_000)
         folds = page.locator("details").evaluate_all("folds => folds.map((fold) => fold.open)")
         assert folds == [False, False, True]
+
+
+def test_it_comes_to_rest_though_its_log_and_its_cells_write_in_the_book(project):
+    wait = "import time; time.sleep(0.3)"
+    writes = ["%%writefile helper.py\nA = 1", wait, "%%writefile -a helper.py\nB = 2", wait]
+    writes += ["!echo hello > run-$$.txt", "print('at', 'rest')"]
+    project.write("helper.py", "")
+    project.write("_static/own.css", "old")
+    project.write("extra.md", "---\norphan: true\n---\n# Extra\n")
+    project.pages(a=NOTEBOOK + "# A\n" + "".join(map(cell, writes)))
+    with serving(project.root, project.root / "serve.log") as server:
+        assert "at rest" in server.get("a.html")
+        server.get("searchindex.js")
+        at_rest = server.printed()
+        server.get("searchindex.js")
+        assert server.printed() == at_rest
+
+        project.write("extra.md", "# Extra\n")
+        assert server.get("extra.html") == "HTTP 404"
+        project.write("_static/own.css", "new")
+        assert server.get("_static/own.css") == "new"
+
+
+def test_mending_a_data_file_stops_the_loop_that_it_caused(project, tmp_path):
+    started = tmp_path / "started"
+    code = f"n = int(open('n.txt').read())\nopen({str(started)!r}, 'w')\nwhile n: pass\n'done' * 2"
+    project.configure(execute={"timeout": -1})
+    project.write("n.txt", "1")
+    project.pages(a=NOTEBOOK + "# A\n" + cell(code))
+    with serving(project.root, tmp_path / "log") as server:
+        wait_for(started.exists)
+        project.write("n.txt", "0")
+        assert "donedone" in server.get("a.html")

@@ -31,7 +31,7 @@ class Serving:
 
     def get(self, path):
         try:
-            with urllib.request.urlopen(self.url + path) as response:
+            with urllib.request.urlopen(self.url + path, timeout=300) as response:
                 return response.read().decode()
         except urllib.error.HTTPError as error:
             return f"HTTP {error.code}"

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from sphinx.environment import BuildEnvironment
+from sphinx.util.nodes import process_only_nodes
 
 from chalkbook.commands.project import open_book
 from chalkbook.content.theorems import Statements
@@ -62,12 +63,13 @@ def _make(root: Path, seed: int, chapters: list[str]) -> tuple[str, str]:
         env, sections = app.env, []
         for page in _pages(env, chapters):
             doctree = env.get_doctree(page)
+            process_only_nodes(doctree, app.tags)
             doctree[:] = exercises_in(doctree)
             env.temp_data["docname"] = page
             if not complete(env, exercises_in(doctree), seed):
                 raise Refusal("Numbers could not be drawn: see the errors above.")
             env.apply_post_transforms(doctree, page)
-            sections.append((page, exercises_in(doctree)))
+            sections += [(page, found)] if (found := exercises_in(doctree)) else []
         return sheets.problem_set(app, sections, seed), sheets.key(app, sections, seed)
 
 

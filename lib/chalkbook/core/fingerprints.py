@@ -25,9 +25,12 @@ LITTER = re.compile(
 CLOCK_TICK_NS = 2 * 10**9
 
 
+LOGS = (".log", "nohup.out")
+
+
 def is_code_or_prose(path: str) -> bool:
     """Python reads such a file itself, where we can see it. A C library may open any other."""
-    return path.lower().endswith((".py", ".md", ".rst", ".ipynb"))
+    return path.lower().endswith((".py", ".md", ".rst", ".ipynb", *LOGS))
 
 
 def is_environment(folder: str | Path) -> bool:

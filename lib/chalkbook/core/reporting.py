@@ -23,7 +23,7 @@ STYLE = re.compile(
     | misc\.highlighting_failure | Pygments\ lexer\ name
     | toc\.not_included | document\ isn't\ included\ in\ any\ toctree
     | (Document|At\ least\ one\ body\ element).*\ transition
-    | Footnote\ .*\ is\ not\ referenced
+    | Footnote\ .*\ is\ not\ referenced | No\ footnote\ definitions\ found
     | html_static_path\ entry | unsupported\ theme\ option | unknown\ config\ value
     | failed\ to\ reach\ any\ of\ the\ inventories
     """

@@ -19,6 +19,7 @@ from chalkbook.core.disks import fault_in, require_room
 from chalkbook.core.platforms import folder_for_sockets
 from chalkbook.core.processes import CAN_FORK, FORK_SERVER, IN_KERNELS, is_alive, kill_family
 from chalkbook.execution.jobs import Job
+from chalkbook.execution.kernel.tracking import read_journal
 
 STARTUP_SECONDS = 60
 LIBRARIES = ("conda-meta", "lib/python*/site-packages", "Lib/site-packages")
@@ -126,6 +127,13 @@ class Kernel:
             code = f"{module}.{function}({str(self.scratch)!r})"
             reply = self.reply(self.client.execute(code, silent=True), STARTUP_SECONDS)
             raise_if_disk_full(reply, self.scratch)
+
+    @classmethod
+    def inputs_so_far(cls) -> set[str]:
+        """The files that running kernels have read, and that none of them has written."""
+        journals = [read_journal(str(kernel.scratch)) for kernel in list(cls.running)]
+        used = {path for journal in journals for path in journal["used"]}
+        return used.difference(*(journal["wrote"] for journal in journals))
 
     def report(self) -> dict[str, Any]:
         """The files that the page touched. A kernel that we cannot see into may have read any."""

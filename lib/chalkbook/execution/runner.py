@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from sphinx.util import logging
@@ -160,7 +161,10 @@ class Runner:
             run = self._run_alone(job)
             after = self.cache.fingerprints.tree(self.cache.root)
             again = {path for path, _ in differences(self.cache.now, after)}
-            self._note(job, run, again & (changed | self.cache.generated))
+            # A program may also give its file a new name in each run, such as the time.
+            folders = {Path(path).parent for path in changed if run.touched["spawned"]}
+            new = {path for path in again - self.cache.now.keys() if Path(path).parent in folders}
+            self._note(job, run, again & (changed | self.cache.generated | new))
             self.cache.look()
             logger.info(f"ran {self._name(job)} again: {reason}")
 

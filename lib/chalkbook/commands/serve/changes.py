@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from chalkbook.core.fingerprints import Fingerprints, Snapshot, differences
+from chalkbook.core.fingerprints import LOGS, Fingerprints, Snapshot, differences
 
 TOOLS = "the packages, the extensions or a file that a setting names"
 POLL_SECONDS = 0.02
@@ -26,6 +26,14 @@ class Changes:
         now = self.files.tree(self.root) | {path: self.files.of(path) for path in self.outside}
         return now | {TOOLS: "changed"} if at_tools and self.tools_have_changed() else now
 
+    def _differences(self, now: Snapshot) -> dict[str, str]:
+        """A log that no page reads may be our own, which grows with each build."""
+        return {
+            path: how
+            for path, how in differences(self.seen | self.outside, now)
+            if how != "changed" or path in self.outside or not path.endswith(LOGS)
+        }
+
     def find(self, urgently: bool = False) -> dict[str, str]:
         """Each input that differs, and how. Unless urgent, looking takes a tenth of the time."""
         started = time.monotonic()
@@ -37,7 +45,7 @@ class Changes:
         if at_tools:
             self.tools_due = ended + TOOLS_SECONDS
         self.due = ended + (POLL_SECONDS if at_tools else max(POLL_SECONDS, 10 * (ended - started)))
-        return {} if now == seen else dict(differences(seen, now))
+        return {} if now == seen else self._differences(now)
 
     def accept(self) -> dict[str, str]:
         """Wait until the editor has finished writing, and take the files as they then are."""
@@ -45,7 +53,7 @@ class Changes:
         while now != last:
             time.sleep(0.005)
             last, now = now, self._look(at_tools=False)
-        changed = dict(differences(self.seen | self.outside, now))
+        changed = self._differences(now)
         self.seen = {path: content for path, content in now.items() if path not in self.outside}
         self.outside = {path: now[path] for path in self.outside}
         return changed | {TOOLS: "changed"} if self.tools_have_changed() else changed

@@ -2,6 +2,7 @@
 
 import gc
 import os
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -9,8 +10,10 @@ from sphinx.application import Sphinx
 
 from chalkbook.config.outside import toolchain
 from chalkbook.config.scope import ORPHAN
+from chalkbook.core.fingerprints import LOGS
 from chalkbook.core.reporting import report
 from chalkbook.core.workspace import BuildOutdated, fingerprints, folders
+from chalkbook.execution.kernels import Kernel
 from chalkbook.execution.session import session
 from chalkbook.site.rebuild.builder import Builder
 from chalkbook.site.rebuild.folder import build_folder, lock
@@ -18,6 +21,9 @@ from chalkbook.site.rebuild.inputs import counts_only_where_used
 
 if TYPE_CHECKING:
     from chalkbook.commands.serve.watcher import Watcher
+
+# How many builds in a row one module or data file may stop.
+STOPS = 3
 
 
 class Rebuilder:
@@ -30,6 +36,8 @@ class Rebuilder:
         self.changes.seen = {
             path: then for path, then in self.changes.seen.items() if path in followed
         }
+        self.stops = Counter[str]()
+        self.orphans = set(filter(_is_orphan, self.page_files()))
         app.connect("chalkbook-waiting", self.while_cells_run)
         app.connect("chalkbook-between-pages", self.between_pages)
         app.connect("chalkbook-site-ready", self.site_ready)
@@ -44,6 +52,7 @@ class Rebuilder:
             if self.builder.was_outdated:
                 self.watcher.tell(building=True)
             else:
+                self.stops.clear()
                 gc.collect()
                 gc.freeze()
                 self.watcher.wait_for_change()
@@ -57,22 +66,26 @@ class Rebuilder:
     def can_go_on_after(self, changed: dict[str, str]) -> bool:
         if set(changed.values()) - {"changed"}:
             return False
-        others = changed.keys() - {
-            str(self.app.env.doc2path(page)) for page in self.app.env.found_docs
-        }
+        others = changed.keys() - self.page_files()
+        if counts_only_where_used(self.app, others) != others:
+            return False
         # Which pages outside the contents are built is settled as the application starts.
-        is_harmless = counts_only_where_used(self.app, others) == others
-        return is_harmless and not any(ORPHAN.search(Path(path).read_bytes()) for path in others)
+        return all(_is_orphan(path) == (path in self.orphans) for path in changed)
+
+    def page_files(self) -> set[str]:
+        return {str(self.app.env.doc2path(page)) for page in self.app.env.found_docs}
 
     def while_cells_run(self, app: Sphinx, running: set[str]) -> None:
-        """Stop if a page that is running has been saved, or a module that it may have imported."""
+        """Stop if a running page has been saved, or a module or data file that it has read."""
         names = sorted(map(session(app).cache.name, running))
         self.watcher.tell(doing=f"running {', '.join(names[:3])}{', …' * (len(names) > 3)}")
-        changed = self.changes.find()
-        modules = {
-            path for path, how in changed.items() if path.endswith(".py") and how == "changed"
-        }
-        if changed.keys() & running or modules - session(app).cache.generated:
+        if not (changed := self.changes.find().keys()):
+            return
+        settings = {str(app.srcdir / name) for name in ("_config.yml", "_toc.yml")}
+        inputs = (changed & Kernel.inputs_so_far()) - session(app).cache.generated
+        # The page itself may be changing such a file unseen, so we give up stopping for it.
+        self.stops.update(inputs)
+        if changed & (running | settings) or any(self.stops[path] <= STOPS for path in inputs):
             raise BuildOutdated
 
     def between_pages(self, app: Sphinx) -> str | None:
@@ -106,7 +119,8 @@ class Rebuilder:
 
     def site_ready(self, app: Sphinx) -> None:
         self.accept_generated_files()
-        inputs, walked = session(app).inputs(), session(app).cache.now
+        inputs = session(app).inputs()
+        walked = {path for path in session(app).cache.now if not path.endswith(LOGS)}
         for page in app.env.found_docs:
             inputs |= self.builder.included_in(page)
         private = str(folders(app).cache)
@@ -116,3 +130,7 @@ class Rebuilder:
             if (usual := os.path.normpath(path)) not in walked and not usual.startswith(private)
         }
         self.watcher.tell_outcome(app)
+
+
+def _is_orphan(path: str) -> bool:
+    return Path(path).is_file() and bool(ORPHAN.search(Path(path).read_bytes()))

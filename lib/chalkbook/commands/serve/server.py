@@ -42,11 +42,17 @@ class Handler(SimpleHTTPRequestHandler):
         with contextlib.suppress(ConnectionError):  # the reader moved on
             super().__init__(*arguments, **options)
 
+    def parse_request(self) -> bool:
+        if not super().parse_request():
+            return False
+        # A site elsewhere could point its own name at this address, and read an unpublished book.
+        is_local = urlsplit(f"//{self.headers['Host']}").hostname in ("localhost", "127.0.0.1")
+        if not is_local:
+            self.send_error(HTTPStatus.FORBIDDEN)
+        return is_local
+
     def do_GET(self) -> None:
         url = urlsplit(self.path)
-        # A site elsewhere could point its own name at this address, and read an unpublished book.
-        if urlsplit(f"//{self.headers['Host']}").hostname not in ("localhost", "127.0.0.1"):
-            return self.send_error(HTTPStatus.FORBIDDEN)
         if url.path == "/_chalkbook/build":
             return self.send_news(dict(parse_qsl(url.query)))
         file = Path(self.translate_path(url.path + ("index.html" if url.path[-1] == "/" else "")))
@@ -66,7 +72,7 @@ class Handler(SimpleHTTPRequestHandler):
         draft = self.builds.draft
         if draft and name not in WRITTEN_LAST and Path(draft, name).is_file():
             self.directory = draft
-        elif draft:
+        else:
             self.builds.wait_until_current("", seconds=None)
         super().do_GET()
 

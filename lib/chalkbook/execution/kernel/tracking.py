@@ -3,6 +3,7 @@
 The kernel, and each Python process that it starts, adds what it does to one journal.
 """
 
+import contextlib
 import functools
 import json
 import os
@@ -28,6 +29,17 @@ WRITES = {
 COMMANDS = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.exec"}
 SPAWNS = COMMANDS | {"os.fork", "os.forkpty", "_winapi.CreateProcess"}
 SCRATCH = "CHALKBOOK_SCRATCH"
+
+
+def read_journal(scratch: str) -> dict[str, dict[str, Any]]:
+    """For each kind of entry, its paths, with the signature that each had when first met."""
+    kinds = ("used", "listed", "globbed", "searched", "wrote", "database", "command")
+    found: dict[str, dict[str, Any]] = {kind: {} for kind in kinds}
+    with contextlib.suppress(FileNotFoundError):
+        *lines, _ = Path(scratch, "journal").read_text(encoding="utf-8").split("\n")
+        for kind, path, then in map(json.loads, lines):
+            found[kind].setdefault(path, then)
+    return found
 
 
 class Tracker:
@@ -62,7 +74,7 @@ class Tracker:
                 self.strings.update(mentions.strings_in(value))
 
     def report(self) -> dict[str, Any]:
-        strings = self.strings | set(self._read_journal()["command"])
+        strings = self.strings | set(read_journal(self.scratch)["command"])
         self.is_guessing = True
         named, folders = mentions.paths_named(strings)
         # "/" or ".." is seldom a folder of data, and the temporary folder changes all the time.
@@ -70,8 +82,10 @@ class Tracker:
         self._note("listed", *(one for one in folders if Path(one).resolve() not in ours))
         self.is_guessing = False
         # SQLite keeps a database's newest rows in a file beside it.
-        self._note("used", *named, *(f"{path}-wal" for path in self._read_journal()["database"]))
-        found = self._read_journal()
+        self._note(
+            "used", *named, *(f"{path}-wal" for path in read_journal(self.scratch)["database"])
+        )
+        found = read_journal(self.scratch)
         changed = {path for path, then in found["database"].items() if signature(path) != then}
         return {
             "used": found["used"],
@@ -82,16 +96,6 @@ class Tracker:
             "spawned": bool(found["command"]),
             "variables": sorted(mentions.variables_named(strings)),
         }
-
-    def _read_journal(self) -> dict[str, dict[str, Any]]:
-        """For each kind of entry, its paths, with the signature that each had when first met."""
-        kinds = ("used", "listed", "globbed", "searched", "wrote", "database", "command")
-        found: dict[str, dict[str, Any]] = {kind: {} for kind in kinds}
-        Path(self.journal).touch()
-        *lines, _ = Path(self.journal).read_text(encoding="utf-8").split("\n")
-        for kind, path, then in map(json.loads, lines):
-            found[kind].setdefault(path, then)
-        return found
 
     def _note(self, kind: str, *names: Any) -> None:
         for name in names:

@@ -92,6 +92,9 @@ def publish_source(app: Sphinx, page: str, template: str, context: dict[str, Any
     stop_copying_sources(app)
     if not context.get("sourcename"):
         return
+    # A theme may have added the page's notebook, when the page still had cells.
+    for name in (context["sourcename"], f"{page}.ipynb"):
+        Path(app.outdir, "_sources", name).unlink(missing_ok=True)
     if source := _sources(app).get_bytes(page):
         write_whole(Path(app.outdir, "_sources", context["sourcename"]), source)
     else:

@@ -49,6 +49,7 @@ class State:
     includes: dict[str, Snapshot] = field(default_factory=dict)
     names: dict[str, set[tuple[str, Any]]] = field(default_factory=dict)
     taken: dict[str, lookups.Lookups] = field(default_factory=dict)
+    pictures: dict[str, set[str]] = field(default_factory=dict)
     navigation: str = ""
     # The pages that are yet to be written, and whether the indexes and the search page are.
     pending: set[str] = field(default_factory=set)
@@ -104,8 +105,9 @@ class Builder(HtmlBuilder):
         )
         if self.is_whole or added or removed or self.project != state.project:
             self.is_whole = True
-            for each_page in (state.includes, state.names, state.taken, state.pending):
+            for each_page in (state.includes, state.names, state.taken, state.pictures):
                 each_page.clear()
+            state.pending.clear()
             build_folder(self.app).clear_site(keep=state.initial_files)
             # Sphinx forgets a page only as it rereads it, so a label that moved would seem double.
             for page in self.env.found_docs & set(self.env.all_docs):
@@ -130,7 +132,6 @@ class Builder(HtmlBuilder):
     def _read(self) -> None:
         state = self.state
         repeated = state.repeated_names()
-        self.images_before = {name for _, name in self.env.images.values()}
         with logging.pending_warnings() as warnings:
             pages = self._read_changes()
             now = facts.shared_facts(self.env) if pages else {}
@@ -172,8 +173,11 @@ class Builder(HtmlBuilder):
             is_known = {name for name, _ in changed} <= lookups.tables(self.env).keys()
             return is_known and not repeated and not self.state.writing_alters_facts
         # A repeated label is reported as its pages are read, and is a fault once a page uses it.
-        paths = (Path(self.env.doc2path(page)) for page in self.just_read if repeated)
-        texts = (path.read_text(encoding="utf-8", errors="replace").lower() for path in paths)
+        pages = self.just_read if repeated else ()
+        files = (
+            Path(f) for page in pages for f in (self.env.doc2path(page), *self.included_in(page))
+        )
+        texts = (file.read_text("utf-8", "replace").lower() for file in files if file.is_file())
         return not any(str(name).lower() in text for text in texts for _, name in repeated)
 
     # Writing
@@ -195,7 +199,8 @@ class Builder(HtmlBuilder):
         if self.is_whole:
             self.copy_assets()
         else:
-            self._remove_unused_files()
+            shutil.rmtree(Path(self.outdir, "_downloads"), ignore_errors=True)
+            self.copy_download_files()
         self._write_pending()
         if state.lacks_indexes:
             self.finish()
@@ -220,7 +225,7 @@ class Builder(HtmlBuilder):
             self.images = {}
             with lookups.recording(self.env) as state.taken[page]:
                 self.write_page(page)
-            self.copy_image_files()
+            self._replace_pictures(page)
             state.pending.remove(page)
 
     def copy_assets(self) -> None:
@@ -231,11 +236,13 @@ class Builder(HtmlBuilder):
             if name.endswith((".css", ".js"))
         }
 
-    def _remove_unused_files(self) -> None:
-        for name in self.images_before - {name for _, name in self.env.images.values()}:
+    def _replace_pictures(self, page: str) -> None:
+        """Copy in those of the page just written, and remove those that no page shows any more."""
+        pictures = self.state.pictures
+        before, pictures[page] = pictures.get(page, set()), set(self.images.values())
+        self.copy_image_files()
+        for name in before.difference(*pictures.values()):
             Path(self.outdir, self.imagedir, name).unlink(missing_ok=True)
-        shutil.rmtree(Path(self.outdir, "_downloads"), ignore_errors=True)
-        self.copy_download_files()
 
     # Afterwards
 

@@ -69,7 +69,7 @@ def shared_facts(env: BuildEnvironment) -> Facts:
         (name, key): digest(repr(plain).encode())
         for name, value in facts.items()
         for key, item in (value.items() if isinstance(value, Mapping) else [("", value)])
-        if (plain := _plain(item, above)) != []
+        if (plain := _plain(item, above, {})) != []
     }
 
 
@@ -104,28 +104,33 @@ def _is_line_number(key: Any, value: Any) -> bool:
     return key in LINE_KEYS and isinstance(value, int | None)
 
 
-def _plain(value: Any, above: set[int]) -> Any:
-    """A form whose repr depends on content alone, not on the order in which pages were read."""
+def _plain(value: Any, above: set[int], met: dict[int, Any]) -> Any:
+    """A form whose repr depends on content alone, not on the order in which pages were read.
+
+    An object is described only where it is first `met`: some, such as a figure, form a dense web.
+    """
     if value is None or isinstance(value, str | int | float | bytes):
         return value
     if isinstance(value, nodes.Node):
-        return value.pformat()
-    if id(value) in above or callable(value):
+        # A list of todos gives each one's line.
+        return value.pformat() + str(value.line) * (type(value).__name__ == "todo_node")
+    if id(value) in above or id(value) in met or callable(value):
         return None
     above = above | {id(value)}
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, Mapping):
         kept = {key: item for key, item in value.items() if not _is_line_number(key, item)}
-        items = ((key, _plain(item, above)) for key, item in kept.items())
+        items = ((key, _plain(item, above, met)) for key, item in kept.items())
         # Merely looking into a defaultdict leaves an empty entry there.
         return sorted(((str(key), item) for key, item in items if item != []), key=itemgetter(0))
     if isinstance(value, set | frozenset):
-        return sorted(repr(_plain(item, above)) for item in value)
+        return sorted(repr(_plain(item, above, met)) for item in value)
     if isinstance(value, list | tuple):
-        return [_plain(item, above) for item in sorted(value, key=_page_of)]
+        return [_plain(item, above, met) for item in sorted(value, key=_page_of)]
     if getattr(value, "__dict__", None):
-        return _plain(vars(value), above)
+        met[id(value)] = value
+        return _plain(vars(value), above, met)
     return str(value).partition(" object at 0x")[0] if hasattr(value, "__dict__") else str(value)
 
 
