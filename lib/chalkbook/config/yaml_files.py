@@ -23,6 +23,10 @@ class SettingsError(Exception):
     """A settings file that cannot be used. The message starts with its name and line."""
 
 
+def line_of_bad_byte(error: UnicodeDecodeError) -> int:
+    return error.object[: error.start].count(b"\n") + 1
+
+
 def explain(error: yaml.MarkedYAMLError, text: str = "") -> tuple[int, str]:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     if found := re.search(r"^[ -]*(\w+: ?)?\xa0", text, re.MULTILINE):
@@ -37,8 +41,7 @@ def read_yaml(path: Path, if_list: str = "") -> dict[str, Any]:
         text = path.read_text(encoding="utf-8-sig")
         content = yaml.load(text, Loader)
     except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise SettingsError(f"{path}:{line}: save this file as UTF-8") from None
+        raise SettingsError(f"{path}:{line_of_bad_byte(error)}: save this file as UTF-8") from None
     except yaml.MarkedYAMLError as error:
         raise SettingsError("{}:{}: {}".format(path, *explain(error, text))) from None
     except yaml.YAMLError as error:

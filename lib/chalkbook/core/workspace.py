@@ -77,7 +77,14 @@ def fingerprints(app: Sphinx) -> Fingerprints:
     return Fingerprints(store(app, "state"), {str(path) for path in ours})
 
 
+def settings_files(app: Sphinx) -> set[str]:
+    return {str(app.srcdir / name) for name in ("_config.yml", "_toc.yml")}
+
+
+def page_files(app: Sphinx) -> set[str]:
+    return {str(app.env.doc2path(page)) for page in app.env.found_docs}
+
+
 def book_text(app: Sphinx) -> set[str]:
     """The files that an author edits all day, and that cells seldom read."""
-    settings = {str(app.srcdir / name) for name in ("_config.yml", "_toc.yml")}
-    return settings | {str(app.env.doc2path(page)) for page in app.env.found_docs}
+    return settings_files(app) | page_files(app)

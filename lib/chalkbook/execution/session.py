@@ -12,7 +12,7 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 
 from chalkbook.config.outside import personal_settings
-from chalkbook.config.yaml_files import explain
+from chalkbook.config.yaml_files import explain, line_of_bad_byte
 from chalkbook.core.fingerprints import Snapshot
 from chalkbook.core.storage import digest
 from chalkbook.core.workspace import BuildStopped, book_text, fingerprints, results_folder
@@ -143,7 +143,7 @@ class Session:
 
 def _report_unreadable(page: str, error: Exception) -> None:
     if isinstance(error, UnicodeDecodeError):
-        line, message = error.object[: error.start].count(b"\n") + 1, "save it as UTF-8"
+        line, message = line_of_bad_byte(error), "save it as UTF-8"
     elif isinstance(error, MistypedTag):
         message, line = error.args
     elif isinstance(error, yaml.MarkedYAMLError):

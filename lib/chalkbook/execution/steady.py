@@ -23,7 +23,7 @@ ADDRESS = re.compile(
 # Random ids, after their prefixes: a pandas Styler's, and those in matplotlib's SVG.
 RANDOM_ID = re.compile(r'id="(T_)([0-9a-f]{5})["_]|id="([mph]|image)([0-9a-f]{10})"')
 COLOUR = re.compile(r"(\x1b\[[\d;]*m)")
-WIDGETS = "application/vnd.jupyter.widget-state+json"
+WIDGET_STATE = "application/vnd.jupyter.widget-state+json"
 
 
 def steady(notebook: dict[str, Any], root: Path, scratch: str, salt: str) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def steady(notebook: dict[str, Any], root: Path, scratch: str, salt: str) -> dic
         cell["outputs"] = _merge_streams(cell["outputs"])
     result = tidy(notebook)
     if widgets := result["metadata"].get("widgets"):
-        names = {old: new_id(old) for old in widgets[WIDGETS]["state"]}
+        names = {old: new_id(old) for old in widgets[WIDGET_STATE]["state"]}
         text = re.sub("[0-9a-f]{32}", lambda old: names.get(old[0], old[0]), json.dumps(result))
         result = json.loads(text)
     return result

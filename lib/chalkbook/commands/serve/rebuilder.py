@@ -12,7 +12,13 @@ from chalkbook.config.outside import toolchain
 from chalkbook.config.scope import ORPHAN
 from chalkbook.core.fingerprints import LOGS
 from chalkbook.core.reporting import report
-from chalkbook.core.workspace import BuildOutdated, fingerprints, folders
+from chalkbook.core.workspace import (
+    BuildOutdated,
+    fingerprints,
+    folders,
+    page_files,
+    settings_files,
+)
 from chalkbook.execution.kernels import Kernel
 from chalkbook.execution.session import session
 from chalkbook.site.rebuild.builder import Builder
@@ -37,7 +43,7 @@ class Rebuilder:
             path: then for path, then in self.changes.seen.items() if path in followed
         }
         self.stops = Counter[str]()
-        self.orphans = set(filter(_is_orphan, self.page_files()))
+        self.orphans = set(filter(_is_orphan, page_files(app)))
         app.connect("chalkbook-waiting", self.while_cells_run)
         app.connect("chalkbook-between-pages", self.between_pages)
         app.connect("chalkbook-site-ready", self.site_ready)
@@ -66,14 +72,11 @@ class Rebuilder:
     def can_go_on_after(self, changed: dict[str, str]) -> bool:
         if set(changed.values()) - {"changed"}:
             return False
-        others = changed.keys() - self.page_files()
+        others = changed.keys() - page_files(self.app)
         if counts_only_where_used(self.app, others) != others:
             return False
         # Which pages outside the contents are built is settled as the application starts.
         return all(_is_orphan(path) == (path in self.orphans) for path in changed)
-
-    def page_files(self) -> set[str]:
-        return {str(self.app.env.doc2path(page)) for page in self.app.env.found_docs}
 
     def while_cells_run(self, app: Sphinx, running: set[str]) -> None:
         """Stop if a running page has been saved, or a module or data file that it has read."""
@@ -81,7 +84,7 @@ class Rebuilder:
         self.watcher.tell(doing=f"running {', '.join(names[:3])}{', …' * (len(names) > 3)}")
         if not (changed := self.changes.find().keys()):
             return
-        settings = {str(app.srcdir / name) for name in ("_config.yml", "_toc.yml")}
+        settings = settings_files(app)
         inputs = (changed & Kernel.inputs_so_far()) - session(app).cache.generated
         # The page itself may be changing such a file unseen, so we give up stopping for it.
         self.stops.update(inputs)

@@ -9,6 +9,7 @@ from mdit_py_plugins.colon_fence import colon_fence_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 from myst_parser.config.main import MdParserConfig
 
+from chalkbook.config.yaml_files import line_of_bad_byte
 from chalkbook.content.derivations.blocks import PROVABLE, Block, Context, derivation_steps
 from chalkbook.content.markdown.syntax import extend
 from chalkbook.content.theorems.directives import STATEMENTS, tag_list
@@ -31,8 +32,7 @@ def read_blocks(path: Path) -> list[Block]:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise UnreadablePage(f"{path}:{line}: save this file as UTF-8") from None
+        raise UnreadablePage(f"{path}:{line_of_bad_byte(error)}: save this file as UTF-8") from None
     blocks: list[Block] = []
     _scan(text, 1, Context(), str(path), blocks)
     return blocks

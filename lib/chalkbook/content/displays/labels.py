@@ -2,19 +2,17 @@
 
 import re
 from typing import Any
-from xml.etree.ElementTree import fromstring
 
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
 from chalkbook.content.maths import engine
-from chalkbook.content.maths.titles import plain_text
+from chalkbook.content.maths.titles import as_text
 
 logger = logging.getLogger(__name__)
 
 # As in Markdown, "$5 to $10" is money.
 FORMULA = re.compile(r"\$\$?(?!\s)([^$]+)(?<!\s)\$\$?(?!\d)|\\\((.+?)\\\)")
-MATHML = re.compile(r"(?s)<math.*</math>")
 PLOTLY_LABELS = ("text", "name", "ticktext")
 
 
@@ -22,8 +20,8 @@ def spelt(app: Sphinx, label: str) -> str:
     def spell(formula: re.Match[str]) -> str:
         tex = formula[1] or formula[2]
         [result] = engine.render(app, [(tex, False)], slot=f"the label {tex}")
-        if mathml := MATHML.search(result.get("html", "")):
-            return plain_text(fromstring(mathml[0]))
+        if (text := as_text(result)) is not None:
+            return text
         logger.warning("in a label, %s", engine.complaint(tex, result), location=app.env.docname)
         return formula[0]
 

@@ -8,9 +8,9 @@ from typing import Any
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from chalkbook.content.figures import SVG
 from chalkbook.core import order
 
-SVG = "image/svg+xml"
 PLAIN = "A picture made by this page's code"
 UNDESCRIBED = re.compile(r"<img(?![^>]*\salt\s*=)(?=\s)")
 

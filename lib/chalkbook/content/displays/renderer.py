@@ -7,6 +7,7 @@ from docutils import nodes
 from myst_nb.core.render import MimeData, NbElementRenderer
 
 from chalkbook.content.displays import assets, bundles, labels, latex, pictures, widgets
+from chalkbook.execution.steady import WIDGET_STATE
 
 
 def _with_source(formulas: list[nodes.Element], data: MimeData) -> list[nodes.Element]:
@@ -77,11 +78,11 @@ class Additions(NbElementRenderer):
         kept.pop("widgets", None)
         if not models:
             return
-        state = metadata["widgets"][widgets.STATE] | {"state": models}
-        kept["widgets"] = {widgets.STATE: state}
+        state = metadata["widgets"][WIDGET_STATE] | {"state": models}
+        kept["widgets"] = {WIDGET_STATE: state}
         spelt = {name: labels.in_widget(self.env.app, model) for name, model in models.items()}
         body = json.dumps(state | {"state": spelt}, sort_keys=True).replace("<", r"\u003c")
-        self.add_js_file("widget_state", None, {"type": widgets.STATE, "body": body})
+        self.add_js_file("widget_state", None, {"type": WIDGET_STATE, "body": body})
         if bundles.has_own_widget_scripts(self.env.app):
             for address, attributes in self.config.ipywidgets_js.items():
                 self.add_js_file(address, address, attributes)

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from chalkbook.content.displays.plots import PLOTLY
+from chalkbook.execution.steady import WIDGET_STATE
 
 VIEW = "application/vnd.jupyter.widget-view+json"
-STATE = "application/vnd.jupyter.widget-state+json"
 REFERENCE = "IPY_MODEL_"
 # One widget names another as a child, a layout or a style, or shows it among its outputs.
 MENTION = re.compile(rf'"(?:{REFERENCE}|model_id": ")([^"]+)"')
@@ -20,7 +20,7 @@ Models = dict[str, Any]
 
 
 def models(metadata: dict[str, Any]) -> Models:
-    return (metadata.get("widgets") or {}).get(STATE, {}).get("state", {})
+    return (metadata.get("widgets") or {}).get(WIDGET_STATE, {}).get("state", {})
 
 
 def needed(every: Models, shown: Iterable[str]) -> Models:

@@ -28,6 +28,7 @@ MATHS_END = re.compile(r"(?:(?<![A-Za-z])[a-z]|[\^_]\w|[})])\Z")
 IN_ADDRESS = re.compile(r"://(?:[^\s<>()\[\]|\"`]|\([^\s()]*\))*\Z")
 # Jupyter's users escape a dollar sign twice: once for Markdown, and once for MathJax.
 ESCAPED_TWICE = re.compile(r"\\\\\$(?![A-Za-z\\$])")
+MARKS = re.compile(rf"{CODE.pattern}|{ESCAPED_TWICE.pattern}|{OPENER.pattern}|\\.")
 NEXT_DOLLAR_OPENS = re.compile(r"\$[^\s$][^$]* [A-Za-z]{2,},? \(?\$[\w\\]")
 SCRIPT = re.compile(r"\^|(?<!\\)_(?:\{|[^\W_]\b)")
 WORD = re.compile(r"[^\W\d_]{3,}(?![\w(\[])|[A-Za-z]{2} [A-Za-z]{2}|\w\.[A-Za-z]")
@@ -96,8 +97,7 @@ def formulas(
     text: str, start: int = 0, stop: int | None = None, wary: bool = False
 ) -> Iterator[Formula]:
     """The formulas outside code spans that open between two places in a text."""
-    marks = re.compile(rf"{CODE.pattern}|{ESCAPED_TWICE.pattern}|{OPENER.pattern}|\\.")
-    while mark := marks.search(text, start, len(text) if stop is None else stop):
+    while mark := MARKS.search(text, start, len(text) if stop is None else stop):
         formula = formula_at(text, mark.start(), wary)
         start = formula.end if formula else mark.end()
         if formula:

@@ -2,6 +2,7 @@
 
 import re
 
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 from myst_parser.mdit_to_docutils.base import DocutilsRenderer, token_line
@@ -62,6 +63,12 @@ def first_raw_tex(text: str, found: list[Formula]) -> tuple[int, str] | None:
 def mark(token: Token, message: str, row: int = 0) -> None:
     """Only the renderer knows a token's file and line, and whether it is shown at all."""
     token.meta.update(message=message, row=row)
+
+
+def mark_line(state: StateBlock, line: int, message: str) -> None:
+    token = state.push("fault", "", 0)
+    token.map = [line, line + 1]
+    mark(token, message)
 
 
 def render(renderer: DocutilsRenderer, token: SyntaxTreeNode) -> None:

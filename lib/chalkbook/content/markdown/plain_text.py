@@ -53,10 +53,9 @@ def comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     else:
         is_unclear = _is_within_text(state, line) and bool(PER_CENT.match(text))
     if is_unclear:
-        token = state.push("fault", "", 0)
-        token.map = [line, line + 1]
-        faults.mark(
-            token,
+        faults.mark_line(
+            state,
+            line,
             r"this line starts with %, so it would vanish as a comment. Write \% to show it, or "
             f"put a blank line before a comment and a space after its %: {text[:60]}",
         )

@@ -39,10 +39,9 @@ def table_with_formulas(state: StateBlock, start: int, end: int, silent: bool) -
             token.content = r"\$\$"  # a price band
     for line, cells in dropped.items():
         if lost := " | ".join(filter(None, cells)).replace(MASK, "|"):
-            token = state.push("fault", "", 0)
-            token.map = [line, line + 1]
-            faults.mark(
-                token,
+            faults.mark_line(
+                state,
+                line,
                 f"this row has {count + len(cells)} cells and its header has {count}, so the "
                 rf"reader would lose: {lost}. Add a column, or write \| for a bar within a cell",
             )

@@ -53,6 +53,12 @@ def plain_text(element: Element) -> str:
     return (element.text or "").replace("\u2061", "") + "".join(parts)
 
 
+def as_text(result: engine.Result) -> str | None:
+    """A typeset formula in Unicode, or None if its TeX was bad."""
+    mathml = re.search(r"(?s)<math.*</math>", result.get("html", ""))
+    return plain_text(fromstring(mathml[0])) if mathml else None
+
+
 class SpellOutTitles(SphinxTransform):
     """Give each formula in a title its plain text as content, and keep the TeX beside it."""
 
@@ -76,8 +82,8 @@ class SpellOutTitles(SphinxTransform):
         results = engine.render(self.app, formulas, slot=f"titles of {self.env.docname}")
         for node, result in zip(in_titles, results[len(definitions) :], strict=True):
             node["tex"] = node.astext()
-            if mathml := re.search(r"(?s)<math.*</math>", result.get("html", "")):
-                node[:] = [nodes.Text(plain_text(fromstring(mathml[0])))]
+            if (text := as_text(result)) is not None:
+                node[:] = [nodes.Text(text)]
 
 
 class RestoreTitles(SphinxPostTransform):

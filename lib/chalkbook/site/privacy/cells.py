@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from chalkbook.execution.steady import COLOUR
 from chalkbook.site.privacy.comments import Comments, cut_from_html
 
 Cell = dict[str, Any]
@@ -18,7 +19,6 @@ NO_CODE = "# The book does not publish the code that made this output."
 NOTEBOOK_METADATA = ("kernelspec", "language_info", "jupytext", "widgets")
 CELL_METADATA = ("tags", "format", "mystnb", "slideshow")
 HIDDEN_GLUE = "application/papermill.record/"
-COLOUR = re.compile(r"\x1b\[[\d;]*m")
 # The arrow and the line number that a traceback puts before a line of code.
 AROUND_CODE = re.compile(r"^(?:-*>)?\s*\d+ ")
 

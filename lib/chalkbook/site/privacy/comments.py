@@ -9,6 +9,8 @@ from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 
+from chalkbook.content.markdown.raw_html import html_in
+from chalkbook.content.maths.pages import formulas_in
 from chalkbook.core import order
 
 logger = logging.getLogger(__name__)
@@ -34,16 +36,15 @@ def _without(pattern: re.Pattern[str], text: str) -> str:
 
 
 def _commented_formulas(document: nodes.document) -> list[nodes.Element]:
-    formulas = (n for n in document.findall(nodes.Element) if n.tagname in ("math", "math_block"))
-    return [node for node in formulas if "%" in node.astext()]
+    return [node for node in formulas_in(document) if "%" in node.astext()]
 
 
 class RemoveFromHtml(SphinxTransform):
     default_priority = order.REMOVE_HTML_COMMENTS
 
     def apply(self, **kwargs: Any) -> None:
-        for node in self.document.findall(nodes.raw):
-            if "html" in node.get("format", "") and "<!--" in (text := node.astext()):
+        for node in html_in(self.document):
+            if "<!--" in (text := node.astext()):
                 comments = [one["comment"] for one in HTML.finditer(text) if one["comment"]]
                 if comments and not comments[-1].endswith("-->"):
                     logger.warning("this comment never ends: close it with `-->`", location=node)
