@@ -50,3 +50,8 @@ def test_an_unknown_command_is_one_fault_and_a_repeated_label_in_use_is_another(
     printed = project.fail()
     assert printed.count("bad TeX") == 1 and "This occurs 2 times, also at b.md:6" in printed
     assert "WARNING: duplicate label twice" in printed
+
+
+def test_an_unreadable_condition_around_html_is_reported_with_its_line(project):
+    project.pages(text="# Text\n\n```{only} html and\n<b>Bold</b>\n```\n")
+    assert "text.md:3: WARNING: exception while evaluating only" in project.fail()

@@ -3,7 +3,6 @@
 Cells, glue, figures and {eval} all go on working as myst-nb documents.
 """
 
-import contextlib
 from ast import literal_eval
 from typing import Any
 
@@ -14,6 +13,7 @@ from myst_nb.core.execute.base import EvalNameError, NotebookClientBase
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
+from chalkbook.core.conditions import applies
 from chalkbook.core.storage import digest
 from chalkbook.execution.expressions import one_line
 from chalkbook.execution.forms import tidy_cells
@@ -125,12 +125,9 @@ class Renderer(sphinx_.SphinxNbRenderer):
 
     def run_directive(self, name: str, first_line: str, *arguments: Any, **options: Any) -> Any:
         """Sphinx parses every {only} block, and later drops those that are for other builders."""
-        client, tags = self.md_options["nb_client"], self.sphinx_env.app.tags
+        client = self.md_options["nb_client"]
         outer = client.is_showing
-        with contextlib.suppress(Exception):  # Sphinx reports a condition that it cannot read
-            client.is_showing = outer and (
-                name != "only" or tags.eval_condition(first_line.strip())
-            )
+        client.is_showing = outer and (name != "only" or applies(client.app, first_line))
         made = super().run_directive(name, first_line, *arguments, **options)
         client.is_showing = outer
         return made

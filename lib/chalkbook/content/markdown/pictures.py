@@ -21,6 +21,7 @@ from sphinx.util.osutil import relative_uri
 
 from chalkbook.content.markdown import anchors, raw_html
 from chalkbook.core import files, order
+from chalkbook.core.conditions import applies
 from chalkbook.core.storage import digest, write_whole
 from chalkbook.patches.myst_nb import notebook_settings
 
@@ -74,7 +75,7 @@ class FindPictures(SphinxTransform):
 
     def is_shown(self, node: nodes.Element) -> bool:
         """Sphinx drops an {only} block later, by when its pictures would have been published."""
-        if isinstance(node, addnodes.only) and not self.app.tags.eval_condition(node["expr"]):
+        if isinstance(node, addnodes.only) and not applies(self.app, node["expr"]):
             return False
         return node.parent is None or self.is_shown(node.parent)
 

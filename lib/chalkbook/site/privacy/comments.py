@@ -1,6 +1,5 @@
 """Comments are the author's notes to self, in HTML, in MyST or in TeX."""
 
-import contextlib
 import re
 from typing import Any
 
@@ -12,6 +11,7 @@ from sphinx.util import logging
 from chalkbook.content.markdown.raw_html import html_in
 from chalkbook.content.maths.pages import formulas_in
 from chalkbook.core import order
+from chalkbook.core.conditions import applies
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ class Comments:
     """Cuts a page's comments from the Markdown that it was made of."""
 
     def __init__(self, document: nodes.document) -> None:
-        self.tags = document.settings.env.app.tags
+        self.app = document.settings.env.app
         code = (n for n in document.findall(nodes.Element) if n.tagname.startswith("literal"))
         self.listings = "".join(_squeezed(node.astext()) for node in code)
         # A percent sign starts a comment in some places only, so we go by what the parser found.
@@ -91,10 +91,7 @@ class Comments:
         return comment[0] if _squeezed(comment[0]) in self.listings else ""
 
     def _if_shown(self, block: re.Match[str]) -> str:
-        with contextlib.suppress(Exception):  # Sphinx shows a block whose condition it cannot read
-            if not self.tags.eval_condition(block["condition"].strip()):
-                return self._if_listed(block)
-        return block[0]
+        return block[0] if applies(self.app, block["condition"]) else self._if_listed(block)
 
 
 def _squeezed(text: str) -> str:
