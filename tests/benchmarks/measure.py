@@ -66,5 +66,5 @@ def save_to_served(server, page, address, word):
     served = server.wait_for(address, revise(page, word))
     elapsed = time.perf_counter() - started
     assert "chalkbook-errors" not in served
-    server.get("searchindex.js")  # the other pages must not be written while the peer is timed
+    server.wait_for_site()  # the other pages must not be written while the peer is timed
     return elapsed

@@ -102,7 +102,7 @@ def _settle(server):
     """Wait until the whole site is written, so that nothing runs while the next edit is timed."""
     for _ in range(2):
         time.sleep(1)
-        server.get("searchindex.js")
+        server.wait_for_site()
 
 
 def compare(scratch, repeats):

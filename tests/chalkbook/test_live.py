@@ -225,11 +225,13 @@ def test_the_site_has_python_only_while_it_is_needed_and_never_stale(project):
     with serving(project.root, project.root.parent / "log") as server:
         project.write("index.md", "# Home\n\nMore words.\n")
         assert "_live" not in server.wait_for("index.html", "More words")
+        server.wait_for_site()
         assert runtime.stat().st_ctime_ns == copied
 
         old = package().name
         project.write("course/words.txt", "thé")
         wait_for(lambda: "course-" in (now := server.get("_live/packages.json")) and old not in now)
+        server.wait_for_site()
     assert zipfile.ZipFile(package()).read("course/words.txt").decode() == "thé"
     project.write("course/words.txt", "café")
     project.build()

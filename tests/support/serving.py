@@ -39,6 +39,10 @@ class Serving:
     def wait_for(self, path, text):
         return wait_for(lambda: text in (page := self.get(path)) and page)
 
+    def wait_for_site(self):
+        """A page is served before its build ends, and only the end updates `_build/html`."""
+        self.get("searchindex.js")
+
     def close(self):
         self.process.send_signal(signal.SIGINT)
         self.process.wait(30)
