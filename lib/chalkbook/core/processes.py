@@ -14,7 +14,9 @@ import psutil
 
 # Sets in one order, undated matplotlib files, and no .pyc that a later edit could leave stale.
 STEADY = {"PYTHONHASHSEED": "0", "SOURCE_DATE_EPOCH": "0", "PYTHONDONTWRITEBYTECODE": "1"}
-IN_KERNELS = STEADY | {"TZ": "UTC"}
+# Linux's allocator would hand each large array back to the system, and so slow a simulation down.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+IN_KERNELS = STEADY | KEEP_MEMORY | {"TZ": "UTC"}
 # macOS has fork too, but its system libraries may crash in a child that was forked.
 CAN_FORK = sys.platform == "linux"
 # Options for Popen that keep Ctrl-C from a process. It goes to the command, which ends the rest.

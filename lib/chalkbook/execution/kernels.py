@@ -30,9 +30,11 @@ PRELOADS = {
     "statsmodels": "statsmodels.api",
     "sympy": "sympy",
 }
+# These join them once any page has imported them, perhaps through a module of the project.
+SHARED_IMPORTS = {*PRELOADS.values(), "scipy.special", "stepcheck.grammar"}
 # Libraries read these as they are imported, which for a forked kernel is too early.
 SETS_ENVIRONMENT = re.compile(r"environ\b|putenv|dotenv|%(set_)?env")
-READ_ON_IMPORT = {"matplotlibrc", "numpy", "pandas", "altair", *PRELOADS}
+READ_ON_IMPORT = {"matplotlibrc", "numpy", "pandas", "altair", "lark", "stepcheck", *PRELOADS}
 
 
 class KernelError(Exception):
@@ -157,7 +159,10 @@ class Kernel:
         self.running.discard(self)
         self.client.stop_channels()
         if self.is_forked:
-            FORK_SERVER.ask({"ended": self.pid})
+            touched = self.report()
+            modules = [path for path in touched["used"] if path.endswith(".py")]
+            shared = sorted(SHARED_IMPORTS.intersection(touched.get("imported", ())))
+            FORK_SERVER.ask({"ended": self.pid, "modules": modules, "preload": shared})
         else:
             self.manager.shutdown_kernel(now=True)
         self.sockets.cleanup()

@@ -73,5 +73,6 @@ CONFIG: dict[str, Any] = {
 
 
 def finish(chart: Any, description: str) -> alt.TopLevelMixin:
-    """Give a whole chart the book's look and its alt text."""
-    return chart.properties(description=description).configure(**CONFIG)
+    """Give a whole chart the book's look and its alt text. Altair's methods would copy it twice."""
+    chart.description, chart.config = description, alt.Config(**CONFIG)
+    return chart

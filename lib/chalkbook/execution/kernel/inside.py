@@ -42,7 +42,8 @@ def end(scratch: str) -> None:
     _tracker.note_values(namespace)
     namespace.clear()
     gc.collect()
-    Path(scratch, REPORT).write_text(json.dumps(_tracker.report()), encoding="utf-8")
+    report = _tracker.report() | {"imported": list(sys.modules)}
+    Path(scratch, REPORT).write_text(json.dumps(report), encoding="utf-8")
 
 
 def _draw_open_bars(result: Any) -> None:

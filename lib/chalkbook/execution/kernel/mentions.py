@@ -11,9 +11,10 @@ from collections.abc import Iterable, Iterator
 from types import CodeType
 from typing import Any
 
-# A word with a dot or a slash inside it, such as ../prices.csv in a command or in SQL.
-PATH = re.compile(r"""(?<![^\s'"=,;()<>|])(?=[^\s'"=,;()<>|]*[./\\])[^\s'"=,;()<>|]{2,}""")
-VARIABLE = re.compile(r"\A[A-Z][A-Z0-9_]+\Z|(?<=\$)\w+|(?<=\$\{)\w+")
+# A word of a command or of SQL, such as ../prices.csv.
+WORD = re.compile(r"""[^\s'"=,;()<>|]{2,}""")
+CAPITALS = re.compile(r"[A-Z][A-Z0-9_]+")
+IN_SHELL = re.compile(r"\$\{?(\w+)")
 LONGEST_TEXT = 20_000
 LONGEST_LIST = 1_000
 
@@ -31,10 +32,16 @@ def strings_in(value: Any, depth: int = 2) -> Iterator[str]:
             yield from strings_in(item, depth - 1)
 
 
+def _may_be_path(text: str) -> bool:
+    return "." in text or "/" in text or "\\" in text
+
+
 def paths_named(strings: Iterable[str]) -> tuple[set[str], set[str]]:
     """The files and the folders named. A file may be named by a pattern, or in two parts."""
-    words = {word for text in strings for word in PATH.findall(text)}
-    words |= {text for text in strings if len(text) < 1_000 and PATH.search(text)}
+    words: set[str] = set()
+    for text in filter(_may_be_path, strings):
+        if inside := set(filter(_may_be_path, WORD.findall(text))):
+            words |= inside | {text} if len(text) < 1_000 else inside
     words = {os.path.expanduser(word) for word in words if "\0" not in word}  # noqa: PTH111
     folders = set(filter(os.path.isdir, words))
     names = [word for word in words if os.path.splitext(word)[1]]  # noqa: PTH122
@@ -45,5 +52,5 @@ def paths_named(strings: Iterable[str]) -> tuple[set[str], set[str]]:
 
 
 def variables_named(strings: Iterable[str]) -> set[str]:
-    found = {name for text in strings for name in VARIABLE.findall(text)}
-    return found | (set(strings) & os.environ.keys())
+    found = {name for text in strings for name in IN_SHELL.findall(text)}
+    return found | set(filter(CAPITALS.fullmatch, strings)) | (set(strings) & os.environ.keys())

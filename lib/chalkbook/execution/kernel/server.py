@@ -1,6 +1,6 @@
 """A warm process that forks a real IPython kernel for each page.
 
-It imports installed libraries only, never the project's code, and it ends its kernels when the
+It imports libraries only, never the project's code, and it ends its kernels when the
 build closes its input, which happens however the build ends.
 """
 
@@ -12,10 +12,12 @@ import json
 import os
 import signal
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
-from chalkbook.core.paths import INSTALLED
+from chalkbook.core.paths import GENERATOR, INSTALLED
+from chalkbook.execution.kernel.bytecode import compile_ahead
 
 KERNEL_MODULES = [
     "ipykernel.kernelapp",
@@ -28,12 +30,14 @@ KERNEL_MODULES = [
     "IPython.extensions.storemagic",
     "chalkbook.execution.kernel.inside",
 ]
+# The step checker comes with the generator, even where that is not installed in the usual place.
+LIBRARIES = (*INSTALLED, f"{Path(GENERATOR).with_name('stepcheck')}{os.sep}")
 
 
 def preload(names: list[str]) -> None:
     for name in names:
         package = importlib.util.find_spec(name.partition(".")[0])
-        if package and package.origin and package.origin.startswith(INSTALLED):
+        if package and package.origin and package.origin.startswith(LIBRARIES):
             # If it is broken, the page that imports it will say so.
             with contextlib.suppress(Exception):
                 importlib.import_module(name)
@@ -88,6 +92,10 @@ def main() -> None:
             if "ended" in request:
                 kernels.discard(request["ended"])
                 print("null", flush=True)
+                # What one page has needed, others may need, or the same page after an edit.
+                for path in request["modules"]:
+                    compile_ahead(path)
+                preload(request["preload"])
                 continue
             preload(request["preload"])
             started, ready = os.pipe()
