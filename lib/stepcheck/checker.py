@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any
+from typing import Any, TypeVar
 
 from stepcheck import declarations
 from stepcheck.counterexample import Counterexample, describe
@@ -17,6 +17,8 @@ from stepcheck.scope import Scope
 from stepcheck.search import Case, Search
 from stepcheck.statements import Claim, claim, statements
 from stepcheck.worlds import Space, Worlds
+
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Checker:
         self.worlds: Worlds | None = worlds
         self.scope = Scope(lenient=worlds is None)
         self._spaces: dict[Any, Space] = {}
+        # What `test` and `without` have found. Copies share it, so an edited page is quick to test.
+        self._found: dict[Any, Any] = {}
         # The right side and the conditions of the last line, for a line that continues from it.
         self._last: tuple[Row, list[Row]] | None = None
         self._supply()
@@ -189,7 +193,14 @@ class Checker:
         >>> checker.test(checker.read("a + a = 2a"), assuming=[]).holds
         True
         """
-        holding = frozenset(assuming)
+        return self._once(self._test, tuple(claims), frozenset(assuming), explain)
+
+    def _once(self, find: Callable[..., Found], *arguments: Any) -> Found:
+        if (key := (find.__name__, *arguments)) not in self._found:
+            self._found[key] = find(*arguments)
+        return self._found[key]
+
+    def _test(self, claims: tuple[Claim, ...], holding: frozenset[str], explain: bool) -> Verdict:
         if unknown := sorted(holding - set(self.assumptions)):
             raise Unreadable(f"{unknown[0]} is not an assumption that the worlds know")
         implicit: frozenset[str] = frozenset()
@@ -235,7 +246,11 @@ class Checker:
         >>> checker.without(checker.read("E[u_i] = 0"), ["SLR.4"], "SLR.4").right
         '0'
         """
-        holding = frozenset(assuming) - {dropped}
+        return self._once(self._without, tuple(claims), frozenset(assuming) - {dropped}, dropped)
+
+    def _without(
+        self, claims: tuple[Claim, ...], holding: frozenset[str], dropped: str
+    ) -> Counterexample | None:
         searches = [Search(one, self.worlds, self._spaces) for one in claims if one.sign != r"\ne"]
         for search in searches:
             if not search.subject:

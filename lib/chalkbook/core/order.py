@@ -49,6 +49,7 @@ NOTE_FINISHED_PAGE = 900  # Its outline, its files and its runs of code are now 
 
 # 6. Every page has been read: "env-updated".
 REREAD_PAGES = 0  # Whatever looks at the whole book must see the pages as they end up.
+CHECK_STEPS = 5  # Meanwhile, the next step's kernels are still at work.
 FINISH_PAGES = 10  # The checks of exercises and live cells, started as each page was read, end.
 
 # 7. A page is made ready for writing: each `SphinxPostTransform`.

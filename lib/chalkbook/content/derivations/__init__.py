@@ -52,6 +52,6 @@ def setup(app: Sphinx) -> None:
     app.connect("config-inited", _configure, priority=order.CONFIGURE_DERIVATIONS)
     app.connect("env-purge-doc", ledger.forget_page)
     app.connect("doctree-read", ledger.note_page)
-    app.connect("env-updated", ledger.check)
+    app.connect("env-updated", ledger.check, priority=order.CHECK_STEPS)
     app.add_post_transform(AnnotateSteps)
     app.add_post_transform(reports.FillInReports)

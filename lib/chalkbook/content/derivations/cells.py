@@ -1,6 +1,7 @@
 """Split a step's TeX into left side, relation and right side, and estimate how wide each is."""
 
 import re
+from functools import lru_cache
 
 from stepcheck.brackets import outside_brackets
 
@@ -12,6 +13,7 @@ CLOSERS = ("}", ")", "]", r"\}", r"\right", r"\end", r"\rvert")
 PHONE, BESIDE_REASON = 24, 32
 
 
+@lru_cache(maxsize=4096)
 def three_cells(tex: str) -> tuple[str, str, str]:
     """The left side, the first relation, and the rest."""
     tex = tex if r"\begin" in tex else re.sub(r"(?<!\\)&", "", tex)
@@ -21,6 +23,7 @@ def three_cells(tex: str) -> tuple[str, str, str]:
     return "", "", tex
 
 
+@lru_cache(maxsize=4096)
 def breakable(tex: str) -> str:
     """Let a line break before a term's sign, and inside a term only if that is too wide."""
     tokens = outside_brackets(tex, TOKEN, OPENERS, CLOSERS)
@@ -31,6 +34,7 @@ def breakable(tex: str) -> str:
     return r"\allowbreak ".join(f"{{{t}}}" if width(t) < PHONE - 2 else t for t in terms)
 
 
+@lru_cache(maxsize=4096)
 def width(tex: str) -> float:
     """Roughly how many characters wide some TeX is when set."""
     tex = re.sub(

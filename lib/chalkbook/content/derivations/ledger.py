@@ -91,7 +91,6 @@ def check(app: Sphinx, env: BuildEnvironment) -> list[str]:
     notation_page = env.config.chalkbook_notation.removesuffix(".md")
     if notation_page and notation_page not in env.found_docs:
         logger.warning(f"chalkbook_notation names {notation_page}, which is not in _toc.yml")
-    checkers: dict[bool, Checker] = {}
     judges = _judges(app)
     for page, blocks in sorted(book.blocks.items()):
         tasks: list[Task] = list(results.tasks(blocks, is_strict(env)))
@@ -101,10 +100,7 @@ def check(app: Sphinx, env: BuildEnvironment) -> list[str]:
             continue
         verdicts = store(app, "verdicts").get(key)
         if verdicts is None:
-            if bool(lines) not in checkers:
-                worlds = load_worlds(env.config.chalkbook_worlds, Path(app.srcdir))
-                checkers[bool(lines)] = book_checker(worlds, lines)
-            verdicts = judge_page(checkers[bool(lines)], tasks)
+            verdicts = judge_page(_checker(app, digest(judges), tuple(lines)), tasks)
             toolchain(app).late.note()
             store(app, "verdicts").put(key, verdicts)
         if verdicts != book.verdicts.get(page):
@@ -132,6 +128,12 @@ def _judges(app: Sphinx) -> list[Any]:
     cache, worlds = session(app).cache, app.config.chalkbook_worlds
     files = {path: now for path, now in cache.now.items() if worlds and path not in cache.text}
     return [toolchain(app).at_start, worlds, digest(files)]
+
+
+@lru_cache(maxsize=2)
+def _checker(app: Sphinx, judges: str, lines: tuple[str, ...]) -> Checker:
+    """It remembers its findings for as long as the `judges` stay the same."""
+    return book_checker(load_worlds(app.config.chalkbook_worlds, Path(app.srcdir)), lines)
 
 
 def _at_fault(book: Ledger, notation_page: str) -> list[str]:
