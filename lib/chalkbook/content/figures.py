@@ -25,48 +25,55 @@ UTC_DATE = PAINTER_CODE[1]
 PAINTER_VERSION = version("vl-convert-python")
 
 
-def _charts(outputs: Iterable[dict[str, Any]]) -> Iterator[tuple[dict[str, Any], str, Any]]:
-    """Each output that holds a chart, the prefix that glue gave its types, and the chart."""
+def _charts(outputs: Iterable[dict[str, Any]]) -> Iterator[tuple[dict[str, Any], str, str]]:
+    """Each output that holds a chart, the prefix that glue gave its types, and the chart's JSON.
+
+    The output keeps the JSON as one text, which is far quicker to store and load than its rows.
+    """
     for output in outputs:
         for mime_type, spec in list(output.get("data", {}).items()):
             if match := VEGA_LITE.fullmatch(mime_type):
-                yield output, match["glue"] or "", spec
+                if not isinstance(spec, str):
+                    output["data"][mime_type] = json.dumps(spec, separators=(",", ":"))
+                yield output, match["glue"] or "", output["data"][mime_type]
 
 
-def _draw(app: Sphinx, spec: dict[str, Any]) -> dict[str, str]:
-    drawings, key = (
-        store(app, "figures"),
-        digest([code_digest(*PAINTER_CODE), PAINTER_VERSION, spec]),
-    )
-    drawing = drawings.get(key) or PAINTER.ask(spec)
-    if "svg" in drawing and not drawings.has(key):
-        drawings.put(key, drawing)
+def _draw(app: Sphinx, chart: str) -> dict[str, Any]:
+    """Its "svg" or an "error", its "alt" text, and whether it "has_params"."""
+    key = [code_digest(Path(__file__), *PAINTER_CODE), PAINTER_VERSION, digest(chart.encode())]
+    if drawing := store(app, "figures").get(key):
+        return drawing
+    spec = json.loads(chart)
+    drawing = PAINTER.ask(spec) | {"alt": alt_text(spec), "has_params": bool(spec.get("params"))}
+    if "svg" in drawing:
+        store(app, "figures").put(key, drawing)
     return drawing
 
 
 def _draw_ahead(app: Sphinx, result: dict[str, Any]) -> None:
     """Draw a page's charts as soon as it has run, while other pages are still running."""
     for cell in result["cells"]:
-        for _, _, spec in _charts(cell["outputs"]):
-            _draw(app, spec)
+        for _, _, chart in _charts(cell["outputs"]):
+            _draw(app, chart)
 
 
 def convert(app: Sphinx, outputs: Iterable[dict[str, Any]]) -> list[tuple[dict[str, Any], str]]:
     """Replace each chart among the outputs by its drawing. Returns those that fail, and why."""
     failed = []
-    for output, prefix, spec in _charts(outputs):
-        drawing = _draw(app, spec)
-        output["data"] = {f"{prefix}text/plain": alt_text(spec)}
+    for output, prefix, chart in _charts(outputs):
+        drawing = _draw(app, chart)
+        output["data"] = {f"{prefix}text/plain": drawing["alt"]}
         if "error" in drawing:
             failed.append((output, f"this chart cannot be drawn: {drawing['error']}"))
             continue
-        output["metadata"]["alt"] = alt_text(spec)
+        output["metadata"]["alt"] = drawing["alt"]
         # A lab may start out looking like another chart, but must not share its file's name.
-        svg = drawing["svg"] + (f"<!-- {digest(spec)} -->" if spec.get("params") else "")
+        lab = chart.encode() if drawing["has_params"] else None
+        svg = drawing["svg"] + (f"<!-- {digest(lab)} -->" if lab else "")
         output["data"][prefix + SVG] = svg
         # myst-nb will name the image by this hash.
         name = hashlib.sha256(os.linesep.join(svg.splitlines()).encode()).hexdigest()
-        app.env.temp_data.setdefault("chalkbook_charts", {})[name] = spec
+        app.env.temp_data.setdefault("chalkbook_charts", {})[name] = lab
     return failed
 
 
@@ -90,11 +97,9 @@ def _describe(app: Sphinx, doctree: nodes.document) -> None:
     charts = app.env.temp_data.get("chalkbook_charts", {})
     for image in doctree.findall(nodes.image):
         if Path(image["uri"]).stem in charts:
-            spec = charts[Path(image["uri"]).stem]
             image["classes"].append("chart")
-            if spec.get("params"):
-                compact = json.dumps(spec, separators=(",", ":"), sort_keys=True)
-                image["chart_spec"] = publish(app.env, compact.encode(), ".json")
+            if lab := charts[Path(image["uri"]).stem]:
+                image["chart_spec"] = publish(app.env, lab, ".json")
 
 
 def setup(app: Sphinx) -> None:
