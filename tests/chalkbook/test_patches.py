@@ -40,6 +40,7 @@ from chalkbook.patches import (
     myst_nb,
     myst_parser,
     sphinx,
+    trees,
 )
 from chalkbook.site.rebuild import lookups
 
@@ -439,7 +440,7 @@ def test_sphinx_keeps_its_titles_numbers_and_labels_in_the_tables_that_we_record
         assert standard.labels is replaced
 
 
-@guards(docutils.findall)
+@guards(trees.findall)
 def test_our_walk_meets_the_nodes_that_docutils_does_even_as_they_change():
     def visit(findall, condition):
         tree = publish_doctree("A\n=\n\n- *b* **c**\n\n  - d *e*\n\n- f\n\nG *h* *i* j")
@@ -453,4 +454,4 @@ def test_our_walk_meets_the_nodes_that_docutils_does_even_as_they_change():
         return met
 
     for condition in (None, nodes.Inline, nodes.Text, lambda node: len(node.astext()) == 1):
-        assert visit(docutils.findall, condition) == visit(docutils._findall, condition) != []
+        assert visit(trees.findall, condition) == visit(trees._findall, condition) != []

@@ -27,7 +27,14 @@ from chalkbook.execution.jobs import (
 )
 from chalkbook.execution.session import session
 from chalkbook.execution.sources import first_lines
-from chalkbook.patches.myst_nb import adjust_before_parsing, replace_client, replace_page_renderer
+from chalkbook.patches.myst_nb import (
+    adjust_before_parsing,
+    replace_client,
+    replace_page_renderer,
+    reuse_notebooks,
+)
+
+UNKNOWN = {"output_type": "display_data", "data": {"text/plain": "?"}, "metadata": {}}
 
 
 class Client(NotebookClientBase):
@@ -90,7 +97,7 @@ class Client(NotebookClientBase):
             raise LookupError("this page is not executed; it needs a code cell and front matter")
         if not expressions_in(self.nb_config).match(name):
             raise EvalNameError(name)
-        stand_in = [nbformat.v4.new_output("display_data", {"text/plain": "?"})]
+        stand_in = [nbformat.from_dict(UNKNOWN)]
         if not self.is_showing:
             return stand_in
         expression, shown = one_line(name), self.shown.setdefault(self.current_cell, [])
@@ -146,6 +153,7 @@ def install(app: Sphinx) -> None:
         corrected.metadata = NotebookNode(source_map=[line - 2 for line in lines])
         return corrected
 
+    reuse_notebooks(lambda path, text: session(app).notebooks.pop((path, text), None))
     replace_client(make_client)
     adjust_before_parsing(with_true_lines)
     replace_page_renderer(Renderer)

@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 from docutils import nodes
+from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
@@ -34,6 +35,8 @@ class Session:
         self.cache = Cache(results_folder(app), Path(app.srcdir), self.files)
         self.runner = Runner(self.cache, app.emit)
         self.sources: dict[str, str | None] = {}
+        # The pages that this build has cut into cells, by path and text, until Sphinx reads them.
+        self.notebooks: dict[tuple[str, str], NotebookNode] = {}
         # The pages just read that showed other expressions than were run for them.
         self.to_reread: dict[str, Shown] = {}
         # The pages just read that await their checks, each with the steps that will finish it.
@@ -52,6 +55,7 @@ class Session:
         env.ref_context.clear()
         for page in [*self.to_reread, *self.unfinished]:
             self.pages.pop(page, None)
+        self.notebooks.clear()
         self.to_reread.clear()
         self.unfinished.clear()
         self.runner.begin_build()
@@ -67,7 +71,7 @@ class Session:
                 jobs += used
                 continue
             try:
-                job = plan(self.app, Path(env.doc2path(page)))
+                job = self._plan(Path(env.doc2path(page)))
             except Exception as error:  # a page can break its reader in any number of ways
                 _report_unreadable(page, error)
                 unreadable = True
@@ -81,6 +85,13 @@ class Session:
         if failed or unreadable:
             raise BuildStopped("see the errors above")
         return {page for page in env.found_docs if not self._is_current(page)}
+
+    def _plan(self, path: Path) -> Job | None:
+        text = read_text(path)
+        if notebook := read_notebook(self.app, path, text):
+            self.notebooks[str(path), text] = notebook
+            return plan(self.app, path, text, notebook)
+        return None
 
     def start_for_page(self, job: Job) -> Callable[[], dict[str, Any]]:
         """Start a job that the page being read needs. Returns a function that waits for it."""
@@ -133,8 +144,10 @@ class Session:
 
     def _report(self, job: Job, failure: Failure) -> None:
         path, line = Path(job.page), 1
-        if not job.is_snippet and (notebook := read_notebook(self.app, path)):
-            starts = first_lines(notebook, read_text(path))
+        if not job.is_snippet and (
+            notebook := read_notebook(self.app, path, text := read_text(path))
+        ):
+            starts = first_lines(notebook, text)
             cells = [index for _, index in steps_with_cells(notebook, expected(notebook))]
             if failure.step < len(cells):  # the page may have been saved again since
                 line = starts[cells[failure.step]] + failure.line - 1

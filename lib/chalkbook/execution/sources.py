@@ -1,6 +1,7 @@
 """Read a page as a notebook, as myst-nb will, and find the true line of each cell."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from myst_nb.core.read import create_nb_reader
@@ -31,30 +32,25 @@ def read_text(path: Path) -> str:
     return tidy_source(path.read_text(encoding="utf-8-sig"))
 
 
-def read_notebook(app: Sphinx, path: Path) -> NotebookNode | None:
-    text = read_text(path)
+def read_notebook(app: Sphinx, path: Path, text: str) -> NotebookNode | None:
     reader = create_nb_reader(
         str(path), markdown_settings(app.env), notebook_settings(app.env), text
     )
     return tidy_cells(reader.read(text)) if reader else None
 
 
-def plan(app: Sphinx, path: Path) -> Job | None:
+def plan(app: Sphinx, path: Path, text: str, notebook: NotebookNode) -> Job | None:
     """The page's job, known before Sphinx reads the page, so that pages can run side by side."""
-    notebook = read_notebook(app, path)
-    if notebook is None:
-        return None
-    for cell, line in zip(notebook.cells, first_lines(notebook, read_text(path)), strict=True):
+    for cell, line in zip(notebook.cells, first_lines(notebook, text), strict=True):
         for message in mistyped_tags(cell):
             raise MistypedTag(message, line)
     config = notebook_settings(app.env)
     config = config.copy(**notebook.metadata.get(config.metadata_key, {}))
-    kernelspec = notebook.metadata.get("kernelspec") or {}
+    job = job_for(notebook, path, config, expected(notebook))
     for pattern, alias in config.kernel_rgx_aliases.items():
-        if re.fullmatch(pattern, kernelspec.get("name", "")):
-            kernelspec["name"] = alias
-            break
-    return job_for(notebook, path, config, expected(notebook))
+        if job and "kernelspec" in notebook.metadata and re.fullmatch(pattern, job.kernel):
+            return replace(job, kernel=alias)
+    return job
 
 
 def first_lines(notebook: NotebookNode, text: str) -> list[int]:

@@ -1,9 +1,16 @@
 """What we change in markdown-it, the parser under MyST."""
 
+import re
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 from markdown_it import parser_core
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
+
+# A line and its indent. To markdown-it, blanks with no line end after them are no line.
+LINE = re.compile(r"^([ \t]*+)(?!\Z).*", re.MULTILINE)
 
 
 def replace_block_rule(replacement: Callable[[StateCore], None]) -> None:
@@ -13,3 +20,21 @@ def replace_block_rule(replacement: Callable[[StateCore], None]) -> None:
     """
     rules = parser_core._rules
     rules[:] = [(name, replacement if name == "block" else rule) for name, rule in rules]
+
+
+@cache
+def find_lines_faster() -> None:
+    """Before it parses a text or a directive's body, markdown-it looks at each character in turn."""
+    start_empty = StateBlock.__init__
+
+    def start(state: StateBlock, src: str, *arguments: Any) -> None:
+        start_empty(state, "", *arguments)
+        lines = list(LINE.finditer(src))
+        state.src, state.lineMax = src, len(lines)
+        state.bMarks = [*(line.start() for line in lines), len(src)]
+        state.eMarks = [*(line.end() for line in lines), len(src)]
+        state.tShift = [*(len(line[1]) for line in lines), 0]
+        state.sCount = [*(len(line[1].expandtabs(4)) for line in lines), 0]
+        state.bsCount = [0] * len(state.bMarks)
+
+    StateBlock.__init__ = start  # type: ignore[assignment, method-assign]

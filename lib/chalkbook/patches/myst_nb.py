@@ -50,6 +50,18 @@ def wrap_cell_reader(read_cell: Callable[..., tuple[dict[str, Any], list[str]]])
     vars(read)["_read_fenced_cell"] = partial(read_cell, read._read_fenced_cell)
 
 
+def reuse_notebooks(already_read: Callable[[str, str], NotebookNode | None]) -> None:
+    """Offer myst-nb the notebook for a path and its text. We have cut the page up, to run it."""
+
+    def create_reader(path: str, *arguments: Any) -> read.NbReader | None:
+        if reader := read.create_nb_reader(path, *arguments):
+            cut_up = reader.read
+            reader.read = lambda text: already_read(str(path), text) or cut_up(text)
+        return reader
+
+    vars(sphinx_)["create_nb_reader"] = create_reader
+
+
 # Then it parses the cells.
 
 

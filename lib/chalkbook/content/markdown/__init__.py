@@ -4,6 +4,7 @@ from sphinx.application import Sphinx
 
 from chalkbook.content.markdown import anchors, html_maths, pictures, syntax
 from chalkbook.core import order
+from chalkbook.patches.markdown_it import find_lines_faster
 from chalkbook.patches.myst_nb import (
     extend_notebook_parser,
     extend_output_parser,
@@ -13,6 +14,7 @@ from chalkbook.patches.myst_parser import extend_parsers
 
 
 def setup(app: Sphinx) -> None:
+    find_lines_faster()
     extend_parsers(syntax.for_pages)
     extend_notebook_parser(syntax.for_pages)
     extend_output_parser(syntax.for_outputs)

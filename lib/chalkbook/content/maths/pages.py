@@ -9,6 +9,7 @@ from docutils.utils import get_source_line
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 from sphinx.util.math import get_node_equation_number
+from sphinx.util.nodes import NodeMatcher
 from sphinx.writers.html5 import HTML5Translator
 
 from chalkbook.content.maths import engine
@@ -24,7 +25,7 @@ PER_CENT = re.compile(r"(\d+(?:\\[,; ])?)%")
 
 
 def formulas_in(doctree: nodes.Node) -> list[nodes.Element]:
-    return list(doctree.findall(lambda node: isinstance(node, nodes.math | nodes.math_block)))  # type: ignore[arg-type]
+    return list(NodeMatcher(nodes.math, nodes.math_block).findall(doctree))
 
 
 def _formula(node: nodes.Element) -> engine.Formula:

@@ -13,7 +13,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
-from sphinx.util.nodes import make_refnode
+from sphinx.util.nodes import NodeMatcher, make_refnode
 
 from chalkbook.core import order
 
@@ -31,7 +31,7 @@ class Statement(NamedTuple):
 
 
 def numbered(
-    directive: SphinxDirective, node: nodes.Element, kind: str, label: str = "", tag: str = ""
+    directive: SphinxDirective, node: nodes.admonition, kind: str, label: str = "", tag: str = ""
 ) -> nodes.inline:
     """Number `node` among its kind. Returns the place-holder that will read "Theorem 4.1"."""
     directive.set_source_info(node)
@@ -103,7 +103,7 @@ class Statements(Domain):
 
     def process_doc(self, env: BuildEnvironment, docname: str, document: nodes.document) -> None:
         standard = cast(StandardDomain, env.get_domain("std"))
-        for node in document.findall(nodes.Element):
+        for node in document.findall(nodes.admonition):
             if "statement" not in node.attributes:
                 continue
             tag, labels = node["tag"], tuple(node["names"])
@@ -153,7 +153,9 @@ class FillInNames(SphinxPostTransform):
 
     def run(self, **kwargs: Any) -> None:
         domain = Statements.of(self.env)
-        for node in list(self.document.findall(nodes.Element)):
+        for node in list(
+            NodeMatcher[Any](nodes.inline, nodes.reference, pending_xref).findall(self.document)
+        ):
             if "name_of" in node.attributes:
                 self.name_heading(domain, node)
             elif isinstance(node, pending_xref):

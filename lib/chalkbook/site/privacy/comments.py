@@ -7,6 +7,7 @@ from docutils import nodes
 from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
+from sphinx.util.nodes import NodeMatcher
 
 from chalkbook.content.markdown.raw_html import html_in
 from chalkbook.content.maths.pages import formulas_in
@@ -66,7 +67,7 @@ class Comments:
 
     def __init__(self, document: nodes.document) -> None:
         self.app = document.settings.env.app
-        code = (n for n in document.findall(nodes.Element) if n.tagname.startswith("literal"))
+        code = NodeMatcher[nodes.Element](nodes.literal, nodes.literal_block).findall(document)
         self.listings = "".join(_squeezed(node.astext()) for node in code)
         # A percent sign starts a comment in some places only, so we go by what the parser found.
         self.patterns: dict[str, str] = {}

@@ -11,8 +11,9 @@ from chalkbook.core import order
 from chalkbook.core.reporting import report
 from chalkbook.core.storage import digest
 from chalkbook.core.workspace import folders, work_in_private
-from chalkbook.patches.docutils import walk_trees_faster
+from chalkbook.patches import shortcuts
 from chalkbook.patches.myst_parser import label_equations
+from chalkbook.patches.trees import walk_trees_faster
 from chalkbook.site.rebuild import facts
 from chalkbook.site.rebuild.builder import Builder
 from chalkbook.site.rebuild.folder import build_folder, lock, unlock
@@ -69,6 +70,7 @@ def _finish(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> None:
     walk_trees_faster()
+    shortcuts.take_all(app)
     work_in_private(app)
     lock(folders(app).build)
     label_equations(_equation_label)

@@ -22,6 +22,7 @@ from chalkbook.core.fingerprints import Snapshot
 from chalkbook.core.reporting import report
 from chalkbook.core.storage import digest
 from chalkbook.core.workspace import BuildOutdated, BuildStopped, fingerprints
+from chalkbook.execution.session import session
 from chalkbook.patches.builder import HtmlBuilder, forget_doctrees
 from chalkbook.site.rebuild import facts, inputs, lookups
 from chalkbook.site.rebuild.folder import build_folder
@@ -127,7 +128,8 @@ class Builder(HtmlBuilder):
         self.state.names[docname] = lookups.names_defined(self.env, docname)
         self.state.includes.pop(docname, None)
         self.just_read.add(docname)
-        super().write_doctree(docname, doctree, **options)
+        if docname not in session(self.app).unfinished:  # such a page is stored once it is finished
+            super().write_doctree(docname, doctree, **options)
 
     def _read(self) -> None:
         state = self.state

@@ -1,0 +1,108 @@
+"""Work that Sphinx and its extensions do on every page, though it seldom changes anything.
+
+Each of these leaves the page as it would have been. A function that wraps a name is cached, because
+a process may open many books and must wrap it once.
+"""
+
+import logging
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from docutils import nodes
+from sphinx import addnodes, events
+from sphinx.application import Sphinx
+from sphinx.highlighting import PygmentsBridge
+from sphinx.transforms import SphinxSmartQuotes
+from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx.transforms.post_transforms.code import (
+    HighlightLanguageTransform,
+    HighlightLanguageVisitor,
+)
+from sphinx.util.nodes import NodeMatcher, is_smartquotable
+
+# What the default setting of smart quotes may replace: quotes, dashes, dots and escapes.
+TYPOGRAPHY = re.compile(r"""["'`\\&]|--|\. ?\. ?\.""")
+MOST_LISTINGS = 2000
+COMPONENT_STEPS = ("AsideHtmlTransform", "DropdownHtmlTransform", "TabSetHtmlTransform")
+
+
+def stop_describing_events() -> None:
+    """For a line of its debugging log, Sphinx takes the `repr` of each page and of each output."""
+    vars(events)["repr"] = lambda arguments: ""
+
+
+@cache
+def skip_plain_paragraphs() -> None:
+    """Smart quotes would go through a paragraph that has no quotes, and replace all its texts."""
+    tokens_of = SphinxSmartQuotes.get_tokens
+
+    def may_change(text: nodes.Text) -> bool:
+        return "\0" in text or bool(TYPOGRAPHY.search(text) and is_smartquotable(text))
+
+    def get_tokens(transform: SphinxSmartQuotes, texts: list[nodes.Text]) -> Iterator[Any]:
+        is_plain = transform.smartquotes_action == "qDe" and not any(map(may_change, texts))
+        return iter(()) if is_plain else tokens_of(transform, texts)
+
+    SphinxSmartQuotes.get_tokens = get_tokens  # type: ignore[assignment, method-assign]
+
+
+@cache
+def visit_only_listings() -> None:
+    """To give each listing its language, Sphinx would call on every node of the page, twice."""
+    visit_all = HighlightLanguageTransform.apply
+
+    def apply(transform: HighlightLanguageTransform, **options: Any) -> None:
+        page = transform.document
+        if any(NodeMatcher(addnodes.highlightlang, addnodes.start_of_file).findall(page)):
+            return visit_all(transform, **options)
+        visitor = HighlightLanguageVisitor(page, transform.config.highlight_language)
+        for node in (page, *page.findall(nodes.literal_block)):
+            visitor.dispatch_visit(node)
+        return None
+
+    HighlightLanguageTransform.apply = apply  # type: ignore[assignment, method-assign]
+
+
+@cache
+def remember_listings() -> None:
+    """A page's code seldom changes with its prose. A listing that drew a warning is not kept."""
+    highlight = PygmentsBridge.highlight_block
+    known: dict[str, str] = {}
+    warnings: list[logging.LogRecord] = []
+    logging.getLogger("sphinx.sphinx.highlighting").addFilter(lambda one: not warnings.append(one))  # type: ignore[func-returns-value]
+
+    def highlight_block(bridge: Any, *code: Any, **options: Any) -> str:
+        key = repr([vars(bridge), code, options | {"location": None}])
+        if key in known:
+            return known[key]
+        warnings.clear()
+        listing = highlight(bridge, *code, **options)
+        if not warnings and len(known) < MOST_LISTINGS:
+            known[key] = listing
+        return listing
+
+    PygmentsBridge.highlight_block = highlight_block  # type: ignore[assignment, method-assign]
+
+
+def skip_absent_components(app: Sphinx) -> None:
+    """sphinx-design asks every node, three times over, whether it is one of its components."""
+
+    def is_supported(transform: Any) -> bool:
+        boxes = transform.document.findall(nodes.container)
+        return SphinxPostTransform.is_supported(transform) and any(
+            "design_component" in box for box in boxes
+        )
+
+    for step in app.registry.get_post_transforms():
+        if step.__module__.startswith("sphinx_design.") and step.__name__ in COMPONENT_STEPS:
+            step.is_supported = is_supported  # type: ignore[attr-defined]
+
+
+def take_all(app: Sphinx) -> None:
+    stop_describing_events()
+    skip_plain_paragraphs()
+    visit_only_listings()
+    remember_listings()
+    app.connect("builder-inited", skip_absent_components)
