@@ -5,6 +5,8 @@ import random
 CONFIG = "title: Benchmark\nexecute:\n  execute_notebooks: cache\n"
 HEADER = "---\nfile_format: mystnb\nkernelspec:\n  name: python3\n---\n"
 SECTIONS = 12
+# Each edit changes the number after one marked word.
+EDITS = {"Prose edit": "draft", "Cell edit": "revision", "Heading edit": "heading"}
 SYLLABLES = ["ba", "den", "co", "mi", "ral", "tu", "ves", "no", "pel", "si", "gor", "lu", "ant"]
 
 SIMULATION = """
@@ -63,6 +65,10 @@ def chapter(k):
         if s in cells:
             parts.append(cells[s].format(k=k, n=80 + k % 40))
     return "\n".join(parts)
+
+
+def middle_page(chapters):
+    return f"chapter{chapters // 2:03}"
 
 
 def write_book(folder, chapters):

@@ -24,10 +24,10 @@ def seconds(command, folder, *options):
     return time.perf_counter() - started
 
 
-def peak_megabytes(command, folder):
-    """The most that a build and its children hold at once, with shared pages counted once.
+def seconds_and_megabytes(command, folder):
+    """Also the most that a build and its children hold at once, with shared pages counted once.
 
-    Sampling takes time, so this is a run of its own.
+    Sampling takes time from a build that uses every core.
     """
     peak, done = 0, threading.Event()
 
@@ -44,11 +44,11 @@ def peak_megabytes(command, folder):
     sampler = threading.Thread(target=sample)
     sampler.start()
     try:
-        seconds(command, folder)
+        elapsed = seconds(command, folder)
     finally:
         done.set()
         sampler.join()
-    return peak / 2**20
+    return elapsed, peak / 2**20
 
 
 def revise(page, word):
@@ -60,11 +60,35 @@ def revise(page, word):
     return new
 
 
-def save_to_served(server, page, address, word):
-    time.sleep(1)  # an author does not save twice in a second
-    started = time.perf_counter()
-    served = server.wait_for(address, revise(page, word))
-    elapsed = time.perf_counter() - started
-    assert "chalkbook-errors" not in served
-    server.wait_for_site()  # the other pages must not be written while the peer is timed
+def family(server):
+    parent = psutil.Process(server.process.pid)
+    return [parent, *parent.children(recursive=True)]
+
+
+@contextlib.contextmanager
+def paused(server):
+    """Even an idle server looks for changes, which would take time from the one being timed."""
+    processes = family(server)
+    send_to(processes, psutil.Process.suspend)
+    try:
+        yield
+    finally:
+        send_to(processes, psutil.Process.resume)
+
+
+def send_to(processes, send):
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            send(process)
+
+
+def save_to_served(server, page, address, word, beside=None):
+    """The time of one edit. Another server, `beside` this one, is paused meanwhile."""
+    with paused(beside) if beside else contextlib.nullcontext():
+        time.sleep(1)  # an author does not save twice in a second
+        started = time.perf_counter()
+        served = server.wait_for(address, revise(page, word))
+        elapsed = time.perf_counter() - started
+        assert "chalkbook-errors" not in served
+        server.wait_for_site()  # the other pages must not be written while the peer is timed
     return elapsed
