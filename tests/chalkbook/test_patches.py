@@ -125,6 +125,11 @@ def test_sphinx_asks_whether_to_copy_a_source_after_our_handler_has_run():
     assert code.index("html-page-context") < code.index("if self.copysource")
 
 
+@guards(sphinx.remember_page_search)
+def test_sphinx_finds_its_pages_with_one_search():
+    assert calls("sphinx.project", "get_matching_files") == {3}
+
+
 @guards("core/workspace.py")
 def test_sphinx_lets_an_extension_move_its_folders():
     code = inspect.getsource(Sphinx.__init__)

@@ -6,7 +6,7 @@ import re
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from chalkbook.core.paths import INSTALLED, signature
@@ -14,6 +14,7 @@ from chalkbook.core.storage import Store, digest
 
 FOLDER = "folder"
 Snapshot = dict[str, str | None]
+Hook = Callable[[str], None]
 
 # What tools and editors leave lying about. A page that does read one is still followed, by use.
 LITTER = re.compile(
@@ -23,8 +24,9 @@ LITTER = re.compile(
 )
 # A file system's clock may tick this slowly, so a newer file can change again without a trace.
 CLOCK_TICK_NS = 2 * 10**9
-
-
+# Opening a file, and saving one entry of our list, take about as long as hashing this many bytes.
+BYTES_PER_FILE, BYTES_PER_ENTRY = 20_000, 1_000
+ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 LOGS = (".log", "nohup.out")
 
 
@@ -34,7 +36,7 @@ def is_code_or_prose(path: str) -> bool:
 
 
 def is_environment(folder: str | Path) -> bool:
-    return Path(folder, "pyvenv.cfg").exists() or Path(folder, "conda-meta").exists()
+    return any(os.path.exists(f"{folder}/{name}") for name in ENVIRONMENT_MARKS)  # noqa: PTH110
 
 
 class Fingerprints:
@@ -44,18 +46,19 @@ class Fingerprints:
         self.store = store
         self.skipped = skipped
         self.known: dict[str, list] = store.get("fingerprints") or {}
-        self.unsaved = False
+        self.unsaved_bytes = 0
 
     def save(self) -> None:
-        if self.unsaved:
+        """Save the list, unless hashing its new files again would be quicker."""
+        if self.unsaved_bytes > BYTES_PER_ENTRY * len(self.known):
             self.store.put("fingerprints", self.known)
-            self.unsaved = False
+            self.unsaved_bytes = 0
 
     def of(self, path: str) -> str | None:
         """A file's content; for a path that ends in a slash, the names in that folder."""
         try:
             if path.endswith("/"):
-                names = (entry.name for entry in Path(path).iterdir())
+                names = os.listdir(path)  # noqa: PTH208 (pathlib is slow)
                 return digest(sorted(name for name in names if not LITTER.fullmatch(name)))
             current = signature(path)
             if (known := self.known.get(path)) and known[0] == current:
@@ -71,14 +74,16 @@ class Fingerprints:
             return None
         if settled:
             self.known[path] = [current, content]
-            self.unsaved = True
+            self.unsaved_bytes += BYTES_PER_FILE + current[0]
         return content
 
-    def tree(self, root: str | Path) -> Snapshot:
+    def tree(self, root: str | Path, before_reading: Hook = lambda path: None) -> Snapshot:
         """Every file and folder under root."""
-        return dict(self._walk(str(root), {os.path.realpath(root)}))
+        return dict(self._walk(str(root), {os.path.realpath(root)}, before_reading))
 
-    def _walk(self, folder: str, above: set[str]) -> Iterator[tuple[str, str | None]]:
+    def _walk(
+        self, folder: str, above: set[str], before_reading: Hook
+    ) -> Iterator[tuple[str, str | None]]:
         try:
             entries = list(os.scandir(folder))
         except OSError:
@@ -86,12 +91,13 @@ class Fingerprints:
         for entry in entries:
             if LITTER.fullmatch(entry.name) or entry.path in self.skipped:
                 continue
+            before_reading(entry.path)
             if not entry.is_dir():
                 yield entry.path, self.of(entry.path)
             elif not is_environment(entry.path):
                 yield entry.path, FOLDER
                 if (real := os.path.realpath(entry.path)) not in above:
-                    yield from self._walk(entry.path, above | {real})
+                    yield from self._walk(entry.path, above | {real}, before_reading)
 
     def packages(self) -> str:
         """Python and its packages. RECORD also tells two builds of one version apart."""

@@ -19,8 +19,10 @@ from chalkbook.core.fingerprints import (
     differences,
     is_code_or_prose,
 )
+from chalkbook.core.listing import Part
 from chalkbook.core.paths import signature
 from chalkbook.core.storage import Store, digest
+from chalkbook.core.tree import Tree
 from chalkbook.execution.driver import Run
 from chalkbook.execution.jobs import Job
 
@@ -33,6 +35,7 @@ class Record:
 
     result: str
     toolchain: str
+    # The project's files, as the ids of their listing's parts. Each part is stored only once.
     snapshot: str
     used: Snapshot
     wrote: list[str]
@@ -62,7 +65,10 @@ class Cache:
         self.store = Store(folder)
         self.root = root
         self.fingerprints = fingerprints
+        self.tree = Tree(root, fingerprints)
         self.records: dict[str, Record | None] = {}
+        # How a stored part differs from a later one, by their ids.
+        self.part_changes: dict[tuple[str, str], list[tuple[str, str]]] = {}
         self.text: set[str] = set()
         self.generated: set[str] = set()
         self.toolchain = ""
@@ -75,8 +81,11 @@ class Cache:
         self.generated = {path for path, then in left.items() if self.now.get(path) == then}
 
     def look(self) -> None:
-        self.now: Snapshot = self.fingerprints.tree(self.root)
-        self.now_id = digest(self.now)
+        self.now = self.tree.look()
+        self.now_id = " ".join(part.id for part in self.now.parts)
+        self.is_now_stored = False
+        # The jobs found to be up to date. Whatever may change that answer empties this.
+        self.current: set[str] = set()
         self.changes: dict[str, list[tuple[str, str]] | None] = {}
 
     def save_generated(self) -> None:
@@ -94,9 +103,16 @@ class Cache:
         result = record and self.store.get(["result", record.result])
         if result is None:
             self.records[job.key] = None
+            self.current.clear()
         return result
 
     def why_stale(self, job: Job) -> str | None:
+        reason = None if job.key in self.current else self._why_stale(job)
+        if not reason:
+            self.current.add(job.key)
+        return reason
+
+    def _why_stale(self, job: Job) -> str | None:
         record = self.record(job)
         if record is None:
             return "its code is new or has changed"
@@ -110,7 +126,7 @@ class Cache:
                 return f"{self.name(path)} {verb}"
         for path, then in record.used.items():
             own = path in record.wrote and then != CHANGED_WHILE_RUNNING
-            if not own and (self.now.get(path) or self.fingerprints.of(path)) != then:
+            if not own and (self.now.get(path) or self.tree.of(path)) != then:
                 return f"{self.name(path)} changed"
         for name, value in record.variables.items():
             if digest(os.environ.get(name)) != value:
@@ -138,15 +154,18 @@ class Cache:
 
     def note_start(self, job: Job) -> None:
         """From now on, the files that the page writes are not those of any earlier result."""
+        self.current.clear()
         if not job.is_snippet:
             self.store.put(["last", job.page], None)
 
     def forget(self, job: Job) -> None:
+        self.current.clear()
         self.records[job.key] = None
         self.store.put(["record", job.key], None)
 
     def note(self, job: Job, run: Run, also_wrote: set[str]) -> Record:
         """Record a run that began at the last look. A failed one is not kept."""
+        self.current.clear()
         seen_to_write = set(run.touched["wrote"])
         used = {
             f"{folder}/": self.fingerprints.of(f"{folder}/") for folder in run.touched["listed"]
@@ -170,8 +189,7 @@ class Cache:
         )
         self.generated |= set(filter(self._is_inside, record.wrote)) - self.text
         self.records[job.key] = None if run.failure else record
-        if not self.store.has(["snapshot", self.now_id]):
-            self.store.put(["snapshot", self.now_id], self.now)
+        self._store_listing()
         if not run.failure:
             self.store.put(["result", record.result], run.result)
         self.store.put(["record", job.key], None if run.failure else asdict(record))
@@ -187,6 +205,22 @@ class Cache:
 
     def _changes_since(self, snapshot: str) -> list[tuple[str, str]] | None:
         if snapshot not in self.changes:
-            then = self.now if snapshot == self.now_id else self.store.get(["snapshot", snapshot])
-            self.changes[snapshot] = None if then is None else differences(then, self.now)
+            found = list(map(self._changes_in_part, snapshot.split(), self.now.parts))
+            changes = sorted(change for part in found for change in part or ())
+            self.changes[snapshot] = None if None in found else changes
         return self.changes[snapshot]
+
+    def _changes_in_part(self, old_id: str, part: Part) -> list[tuple[str, str]] | None:
+        if old_id == part.id:
+            return []
+        if (old_id, part.id) not in self.part_changes:
+            if (then := self.store.get(["part", old_id])) is None:
+                return None
+            self.part_changes[old_id, part.id] = differences(then, part.files)
+        return self.part_changes[old_id, part.id]
+
+    def _store_listing(self) -> None:
+        for part in [] if self.is_now_stored else self.now.parts:
+            if not self.store.has(["part", part.id]):
+                self.store.put(["part", part.id], part.files)
+        self.is_now_stored = True

@@ -11,7 +11,6 @@ from typing import Any
 
 from sphinx.util import logging
 
-from chalkbook.core.fingerprints import differences
 from chalkbook.execution.cache import Cache, Record
 from chalkbook.execution.driver import Failure, Run, execute
 from chalkbook.execution.jobs import Job
@@ -98,7 +97,7 @@ class Runner:
             self.collect(TICK_SECONDS)
         before = self.cache.now
         self.cache.look()
-        changed = {path for path, _ in differences(before, self.cache.now)} - self.cache.text
+        changed = self.cache.now.changes_since(before).keys() - self.cache.text
         if changed or any(record.wrote for record in self.ran.values()):
             self._settle(jobs, changed)
         self.reasons, self.ran = {}, {}
@@ -159,8 +158,7 @@ class Runner:
             if not reason:
                 continue
             run = self._run_alone(job)
-            after = self.cache.fingerprints.tree(self.cache.root)
-            again = {path for path, _ in differences(self.cache.now, after)}
+            again = set(self.cache.tree.look().changes_since(self.cache.now))
             # A program may also give its file a new name in each run, such as the time.
             folders = {Path(path).parent for path in changed if run.touched["spawned"]}
             new = {path for path in again - self.cache.now.keys() if Path(path).parent in folders}

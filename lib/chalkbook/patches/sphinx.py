@@ -1,8 +1,12 @@
 """What we need from Sphinx that it does not offer to extensions."""
 
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
+from sphinx import project
 from sphinx.application import Sphinx
+from sphinx.util.matching import get_matching_files
 
 
 def warnings_so_far(app: Sphinx) -> int:
@@ -13,6 +17,18 @@ def warnings_so_far(app: Sphinx) -> int:
 def written_settings(app: Sphinx) -> dict[str, Any]:
     """The settings that the book states. Sphinx's public view mixes them with the defaults."""
     return app.config._raw_config | app.config.overrides
+
+
+def remember_page_search(until_change_in: Callable[[], int]) -> None:
+    """In each build, Sphinx would match every file of the project against every page's name."""
+
+    @lru_cache(maxsize=1)
+    def search(version: int, *arguments: Any) -> list[str]:
+        return list(get_matching_files(*arguments))
+
+    vars(project)["get_matching_files"] = lambda root, included, excluded: search(
+        until_change_in(), root, tuple(included), tuple(excluded)
+    )
 
 
 def maths_renderers(app: Sphinx) -> set[str]:

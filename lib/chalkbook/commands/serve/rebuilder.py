@@ -14,13 +14,13 @@ from chalkbook.core.fingerprints import LOGS
 from chalkbook.core.reporting import report
 from chalkbook.core.workspace import (
     BuildOutdated,
-    fingerprints,
     folders,
     page_files,
     settings_files,
 )
 from chalkbook.execution.kernels import Kernel
 from chalkbook.execution.session import session
+from chalkbook.patches.sphinx import remember_page_search
 from chalkbook.site.rebuild.builder import Builder
 from chalkbook.site.rebuild.folder import build_folder, lock
 from chalkbook.site.rebuild.inputs import counts_only_where_used
@@ -36,17 +36,21 @@ class Rebuilder:
     def __init__(self, app: Sphinx, watcher: "Watcher") -> None:
         self.app, self.watcher, self.changes = app, watcher, watcher.changes
         self.builder = cast(Builder, app.builder)
-        self.changes.files = fingerprints(app)
+        self.tree = self.changes.tree = session(app).cache.tree
         self.changes.tools_have_changed = toolchain(app).has_changed
-        followed = self.changes.files.tree(self.changes.root)
-        self.changes.seen = {
-            path: then for path, then in self.changes.seen.items() if path in followed
-        }
+        self.tree.watch_if_large()
+        seen = self.changes.seen
+        self.changes.seen = seen.updated({}, gone=seen.keys() - self.tree.look().keys())
+        remember_page_search(until_change_in=self.layout)
         self.stops = Counter[str]()
         self.orphans = set(filter(_is_orphan, page_files(app)))
         app.connect("chalkbook-waiting", self.while_cells_run)
         app.connect("chalkbook-between-pages", self.between_pages)
         app.connect("chalkbook-site-ready", self.site_ready)
+
+    def layout(self) -> int:
+        self.tree.look()
+        return self.tree.layout
 
     def run(self) -> None:
         """Returns when a new application is needed."""
@@ -62,6 +66,7 @@ class Rebuilder:
                 gc.collect()
                 gc.freeze()
                 self.watcher.wait_for_change()
+            self.watcher.hear()  # the next look then counts for these requests too
             changed = self.changes.accept()
             lock(folder.build)
             # After a build that was cut short, we have kept the lock and nobody else has built.
@@ -100,7 +105,7 @@ class Rebuilder:
         # After a fault, a page waits for the end of the build, which shows it.
         is_written = [number for number, page in pages.items() if page and page not in pending]
         ready = [] if report(app).faults else is_written
-        if self.changes.find(urgently=bool(ready)):
+        if self.changes.find(watcher.last_asked_at if ready else 0):
             raise BuildOutdated
         if ready and not self.has_shipped:
             app.emit("chalkbook-ship-now")
@@ -115,23 +120,23 @@ class Rebuilder:
 
     def accept_generated_files(self) -> None:
         """What the cells have written is no reason to build again."""
-        cache, seen = session(self.app).cache, self.changes.seen
-        for path in cache.generated:
-            seen.pop(path, None)
-        seen |= {path: cache.now[path] for path in cache.generated & cache.now.keys()}
+        cache = session(self.app).cache
+        written = {path: cache.now[path] for path in cache.now.keys() & cache.generated}
+        self.changes.seen = self.changes.seen.updated(written, cache.generated - written.keys())
 
     def site_ready(self, app: Sphinx) -> None:
         self.accept_generated_files()
-        inputs = session(app).inputs()
-        walked = {path for path in session(app).cache.now if not path.endswith(LOGS)}
+        inputs, walked = session(app).inputs(), session(app).cache.now
         for page in app.env.found_docs:
             inputs |= self.builder.included_in(page)
         private = str(folders(app).cache)
         self.changes.outside = {
             path: then
             for path, then in inputs.items()
-            if (usual := os.path.normpath(path)) not in walked and not usual.startswith(private)
+            if ((usual := os.path.normpath(path)) not in walked or usual.endswith(LOGS))
+            and not usual.startswith(private)
         }
+        self.tree.in_use = set(map(os.path.normpath, inputs))
         self.watcher.tell_outcome(app)
 
 

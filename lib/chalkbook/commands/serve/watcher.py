@@ -22,6 +22,7 @@ from chalkbook.core import processes
 from chalkbook.core.fingerprints import Fingerprints
 from chalkbook.core.platforms import print_any_character
 from chalkbook.core.storage import Store, cache_folder
+from chalkbook.core.tree import Tree
 
 if TYPE_CHECKING:
     from sphinx.application import Sphinx
@@ -37,9 +38,10 @@ class Watcher(logging.Handler):
         self.root, self.server = root, server
         self.errors = io.StringIO()
         files = Fingerprints(Store(cache_folder(root / "_build") / "state"), set())
-        self.changes = Changes(str(root), files)
+        self.changes = Changes(Tree(root, files))
         # The requests that wait for an answer: each one's number, and the file that it is for.
         self.asked: dict[int, str] = {}
+        self.last_asked_at = 0.0
 
     def tell(self, **news: Any) -> None:
         self.server.send_bytes(json.dumps(news).encode())
@@ -52,6 +54,7 @@ class Watcher(logging.Handler):
         while self.server.poll(seconds):
             number, name = json.loads(self.server.recv_bytes())
             self.asked[number], seconds = name, 0
+            self.last_asked_at = time.perf_counter()
 
     def answer(self, numbers: list[int]) -> None:
         if numbers:
@@ -77,7 +80,7 @@ class Watcher(logging.Handler):
 
     def wait_for_change(self) -> None:
         """Meanwhile, let each request through that finds nothing changed."""
-        while not self.changes.find(urgently=bool(self.asked)):
+        while not self.changes.find(self.last_asked_at if self.asked else 0):
             self.answer(list(self.asked))
             self.hear(POLL_SECONDS)
         self.tell(building=True)

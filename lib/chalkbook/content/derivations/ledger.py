@@ -24,7 +24,6 @@ from chalkbook.content.derivations.verdicts import (
     load_worlds,
     problems,
 )
-from chalkbook.core.storage import digest
 from chalkbook.core.workspace import store
 from chalkbook.execution.session import session
 from stepcheck import Checker
@@ -130,8 +129,7 @@ def check(app: Sphinx, env: BuildEnvironment) -> list[str]:
 def _judges(app: Sphinx) -> list[Any]:
     """The checker and the worlds, which may read any of the project's files but its pages."""
     cache, worlds = session(app).cache, app.config.chalkbook_worlds
-    files = {path: now for path, now in cache.now.items() if worlds and path not in cache.text}
-    return [toolchain(app).at_start, worlds, digest(files)]
+    return [toolchain(app).at_start, worlds, worlds and cache.now.digest_without(cache.text)]
 
 
 def _at_fault(book: Ledger, notation_page: str) -> list[str]:

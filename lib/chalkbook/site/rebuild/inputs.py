@@ -34,8 +34,8 @@ def counts_only_where_used(app: Sphinx, paths: set[str]) -> set[str]:
 def project_digest(app: Sphinx) -> str:
     """A hash of the project's files. When it changes, every page is read again."""
     cache = session(app).cache
-    by_use = cache.text | counts_only_where_used(app, set(cache.now))
-    return digest({path: path in by_use or content for path, content in cache.now.items()})
+    by_use = cache.text | counts_only_where_used(app, cache.now.code_and_prose())
+    return digest([cache.now.digest_without(by_use), sorted(cache.now.keys() & by_use)])
 
 
 class Moment(NamedTuple):
