@@ -24,7 +24,7 @@ def replace_block_rule(replacement: Callable[[StateCore], None]) -> None:
 
 @cache
 def find_lines_faster() -> None:
-    """Before it parses a text or a directive's body, markdown-it looks at each character in turn."""
+    """Before it parses a page or a directive, markdown-it looks at each character in turn."""
     start_empty = StateBlock.__init__
 
     def start(state: StateBlock, src: str, *arguments: Any) -> None:

@@ -24,6 +24,7 @@ from chalkbook.content.derivations.verdicts import (
     load_worlds,
     problems,
 )
+from chalkbook.core.storage import digest
 from chalkbook.core.workspace import store
 from chalkbook.execution.session import session
 from stepcheck import Checker
