@@ -214,3 +214,16 @@ def test_a_page_that_a_cell_writes_is_found(project, tmp_path):
         server.wait_for_site()
         project.write("index.md", "# Home again\n")
         assert "Made" in server.get("made/second.html")
+
+
+@pytest.mark.slow
+def test_damage_to_a_large_draft_is_not_published(project, tmp_path):
+    fill(project.root / "_static")
+    with serving(project.root, tmp_path / "log") as server:
+        for title in ("Once", "Twice", "Thrice"):
+            if title == "Thrice":  # by now the draft is being watched
+                project.write("_build/.chalkbook/draft/site/_static/many/0/0.csv", "damaged")
+            project.write("index.md", f"# {title}\n")
+            server.wait_for_site()
+        assert "Thrice" in server.get("index.html")
+        assert server.get("_static/many/0/0.csv") == "0"

@@ -40,6 +40,10 @@ class Listing(Snapshot):
 
     parts = [Part({})] * PARTS
 
+    @cached_property
+    def id(self) -> str:
+        return " ".join(part.id for part in self.parts)
+
     def updated(self, files: Snapshot, gone: Iterable[str] = ()) -> "Listing":
         files = {path: now for path, now in files.items() if self.get(path, "") != now}
         gone = self.keys() & gone

@@ -87,7 +87,7 @@ class Tree:
             if self.watches:
                 self.watches.add(path, is_root=afresh)
         except OSError as error:
-            print(f"note: each save will check every file, since {error}", file=sys.stderr)
+            print(f"note: cannot watch {self.root}, so saves are slower: {error}", file=sys.stderr)
             self.may_watch = False
             self._stop_watching()
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -82,10 +83,13 @@ class Cache:
 
     def look(self) -> None:
         self.now = self.tree.look()
-        self.now_id = " ".join(part.id for part in self.now.parts)
         self.is_now_stored = False
-        # The jobs found to be up to date. Whatever may change that answer empties this.
-        self.current: set[str] = set()
+        self._forget_answers()
+
+    def _forget_answers(self) -> None:
+        """A build asks often about each job. Call this on whatever may change an answer."""
+        self.up_to_date: set[str] = set()
+        self.content_of = cache(self.tree.of)
         self.changes: dict[str, list[tuple[str, str]] | None] = {}
 
     def save_generated(self) -> None:
@@ -103,13 +107,13 @@ class Cache:
         result = record and self.store.get(["result", record.result])
         if result is None:
             self.records[job.key] = None
-            self.current.clear()
+            self._forget_answers()
         return result
 
     def why_stale(self, job: Job) -> str | None:
-        reason = None if job.key in self.current else self._why_stale(job)
+        reason = None if job.key in self.up_to_date else self._why_stale(job)
         if not reason:
-            self.current.add(job.key)
+            self.up_to_date.add(job.key)
         return reason
 
     def _why_stale(self, job: Job) -> str | None:
@@ -126,7 +130,7 @@ class Cache:
                 return f"{self.name(path)} {verb}"
         for path, then in record.used.items():
             own = path in record.wrote and then != CHANGED_WHILE_RUNNING
-            if not own and (self.now.get(path) or self.tree.of(path)) != then:
+            if not own and (self.now.get(path) or self.content_of(path)) != then:
                 return f"{self.name(path)} changed"
         for name, value in record.variables.items():
             if digest(os.environ.get(name)) != value:
@@ -154,18 +158,18 @@ class Cache:
 
     def note_start(self, job: Job) -> None:
         """From now on, the files that the page writes are not those of any earlier result."""
-        self.current.clear()
+        self._forget_answers()
         if not job.is_snippet:
             self.store.put(["last", job.page], None)
 
     def forget(self, job: Job) -> None:
-        self.current.clear()
+        self._forget_answers()
         self.records[job.key] = None
         self.store.put(["record", job.key], None)
 
     def note(self, job: Job, run: Run, also_wrote: set[str]) -> Record:
         """Record a run that began at the last look. A failed one is not kept."""
-        self.current.clear()
+        self._forget_answers()
         seen_to_write = set(run.touched["wrote"])
         used = {
             f"{folder}/": self.fingerprints.of(f"{folder}/") for folder in run.touched["listed"]
@@ -177,7 +181,7 @@ class Cache:
         record = Record(
             result=digest(run.result),
             toolchain=self.toolchain,
-            snapshot=self.now_id,
+            snapshot=self.now.id,
             used=used,
             wrote=sorted(seen_to_write | also_wrote),
             spawned=run.touched["spawned"],

@@ -38,7 +38,8 @@ class Rebuilder:
         self.builder = cast(Builder, app.builder)
         self.tree = self.changes.tree = session(app).cache.tree
         self.changes.tools_have_changed = toolchain(app).has_changed
-        self.tree.watch_if_large()
+        for tree in (self.tree, build_folder(app).tree):
+            tree.watch_if_large()
         seen = self.changes.seen
         self.changes.seen = seen.updated({}, gone=seen.keys() - self.tree.look().keys())
         remember_page_search(until_change_in=self.layout)

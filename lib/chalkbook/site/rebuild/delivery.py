@@ -9,6 +9,7 @@ import json
 import os
 import shutil
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 
 from sphinx.application import Sphinx
@@ -40,8 +41,8 @@ class Destination:
 
     def is_ours(self, name: str) -> bool:
         """Whether we wrote this file, and nobody has changed it since."""
-        path = self.folder / name
-        return self.files.of(str(path)) in self.listed.get(name, ()) and not path.is_symlink()
+        is_unchanged = self._content(name) in self.listed.get(name, ())
+        return is_unchanged and not (self.folder / name).is_symlink()
 
     def take_over_another_site(self) -> bool:
         """Set aside the pages of any other Sphinx build here. Returns whether there ever was one.
@@ -63,7 +64,7 @@ class Destination:
 
     def receive(self, source: Path, names: Collection[str], may_replace: bool) -> None:
         """Copy the named files from `source`, and delete those that we no longer make."""
-        wanted = {name: self.files.of(str(source / name)) for name in sorted(names)}
+        wanted = {name: self.files.of(f"{source}/{name}") for name in sorted(names)}
         for name in self.listed.keys() - wanted.keys():
             if self.is_ours(name):
                 self._delete(name)
@@ -92,7 +93,7 @@ class Destination:
         self._write_list({name: [wanted[name]] for name in ours})
 
     def _content(self, name: str) -> str | None:
-        return self.files.of(str(self.folder / name))
+        return self.files.of(f"{self.folder}/{name}")
 
     def _has_other_work(self, name: str) -> bool:
         path = self.folder / name
@@ -133,10 +134,12 @@ class Destination:
     def _write_list(self, listed: dict[str, list[str | None]]) -> None:
         if listed != self.listed:
             self.spare.put(str(self.list), listed)
-            write_whole(self.list, json.dumps(listed, indent=0, sort_keys=True).encode())
+            lines = json.dumps(listed, separators=(",\n", ": "), sort_keys=True)  # `indent` is slow
+            write_whole(self.list, lines.encode())
             self.listed = listed
 
 
+@cache
 def _stays_inside(name: str) -> bool:
     return not Path(name).anchor and ".." not in Path(name).parts
 

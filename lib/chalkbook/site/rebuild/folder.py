@@ -13,6 +13,7 @@ from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 
 from chalkbook.config.outside import toolchain
 from chalkbook.core.storage import digest, write_whole
+from chalkbook.core.tree import Tree
 from chalkbook.core.workspace import EXECUTED, fingerprints, folders
 from chalkbook.patches.builder import forget_doctrees
 from chalkbook.site.rebuild.delivery import Destination
@@ -52,6 +53,7 @@ class BuildFolder:
         self.app = app
         self.build, self.site = folders(app).build, folders(app).site
         self.draft = folders(app).draft
+        self.tree = Tree(self.draft, fingerprints(app))
         self.environment = Path(app.doctreedir, ENV_PICKLE_FILENAME)
         # A hash of the draft, present only when the build that made it ended in order.
         self.seal = folders(app).cache / "seal"
@@ -78,9 +80,7 @@ class BuildFolder:
         return self.seal.exists() and self.seal.read_bytes() == self._contents()
 
     def _contents(self) -> bytes:
-        files = fingerprints(self.app)
-        hashes = {name: files.of(f"{self.draft}/{name}") for name in names_in(self.draft)}
-        return digest([self.setup, hashes]).encode()
+        return digest([self.setup, self.tree.look().id]).encode()
 
     def site_files(self) -> set[str]:
         return names_in(Path(self.app.outdir))
