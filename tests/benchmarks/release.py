@@ -23,9 +23,11 @@ CHAPTER, RACE = "book/variance.md", "lib/slr/labs/race.py"
 # Each edit changes the number in one marked word: the word, its file, and a page that shows it.
 EDITS = {
     "Prose": ("draft", CHAPTER, "variance"),
-    "A proof step": ("step", CHAPTER, "variance"),
+    "A proof step": ("zeta", CHAPTER, "variance"),
     "A cell": ("revision", CHAPTER, "variance"),
     "A heading": ("heading", CHAPTER, "variance"),
+    "A label": ("label", CHAPTER, "variance"),
+    "A theorem": ("theorem", CHAPTER, "variance"),
     "A caption": ("caption", CHAPTER, "variance"),
     "A module that one page imports": ("module", RACE, "efficiency"),
 }
@@ -35,7 +37,17 @@ MARKS = r"""
 A draft-0.
 
 ```{derivation}
-\bar x + \bar x &= 2 \bar x % by step-0
+let \zeta
+\bar x + 0 (\zeta-0) &= \bar x % the second term is zero
+```
+
+(label-0)=
+A paragraph with a label.
+
+```{theorem}
+:label: theorem-0
+
+Its label changes.
 ```
 
 ```{table} A caption-0

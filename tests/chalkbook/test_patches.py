@@ -21,6 +21,7 @@ import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
 from docutils.transforms.references import PropagateTargets
+from docutils.transforms.universal import SmartQuotes
 from jupyter_book.config import get_final_config
 from markdown_it import MarkdownIt, parser_core
 from py_mini_racer import MiniRacer
@@ -39,6 +40,7 @@ from chalkbook.patches import (
     markdown_it,
     myst_nb,
     myst_parser,
+    shortcuts,
     sphinx,
     trees,
 )
@@ -211,6 +213,16 @@ def test_myst_asks_one_method_for_a_random_label():
     assert calls("myst_parser.mdit_to_docutils.sphinx_", "self._random_label") == {0}
 
 
+@guards(shortcuts.take_all)
+def test_sphinx_still_does_the_work_that_our_shortcuts_spare(app):
+    assert "repr(args)" in source_of("sphinx.events", "emit")
+    assert "self.get_tokens(txtnodes)" in inspect.getsource(SmartQuotes.apply)
+    assert parameters("sphinx.highlighting", "highlight_block")[:3] == ["self", "source", "lang"]
+    assert import_module("sphinx.highlighting").logger.logger.name == "sphinx.sphinx.highlighting"
+    steps = {step.__name__ for step in app.registry.get_post_transforms()}
+    assert {*shortcuts.COMPONENT_STEPS, "HighlightLanguageTransform"} <= steps
+
+
 # myst-nb
 
 
@@ -233,6 +245,12 @@ def test_cells_are_found_by_a_myst_parser():
 def test_one_function_reads_the_options_of_a_cell():
     assert parameters("myst_nb.core.read", "_read_fenced_cell")[0] == "token"
     assert calls("myst_nb.core.read", "_read_fenced_cell") == {3}
+
+
+@guards(myst_nb.reuse_notebooks)
+def test_myst_nb_reads_a_page_with_a_reader_that_it_makes_for_it():
+    assert calls("myst_nb.sphinx_", "create_nb_reader") == {4}
+    assert calls("myst_nb.sphinx_", "nb_reader.read") == {1}
 
 
 @guards(myst_nb.adjust_before_parsing)

@@ -54,7 +54,7 @@ FINISH_PAGES = 10  # The checks of exercises and live cells, started as each pag
 
 # 7. A page is made ready for writing: each `SphinxPostTransform`.
 RESTORE_TITLES = 1
-ADD_EXERCISE_MOUNTS = 1  # Later steps then resolve references and maths in every version.
+ADD_EXERCISE_MOUNTS = 1  # Later steps then resolve the references of a calculation's template.
 ANNOTATE_STEPS = 3  # This and the next add references, which are resolved below.
 FILL_IN_REPORTS = 3
 MYST_NB_CHOOSES_OUTPUTS = 4
@@ -66,6 +66,7 @@ LINK_TO_HEADINGS = 8  # The next step would call these links dead.
 MYST_RESOLVES_REFERENCES = 9
 SPHINX_RESOLVES_REFERENCES = 10
 ARRANGE_FOR_THEME = 700
+ADD_EXERCISE_VERSIONS = 790  # The next step typesets the numbers of each.
 TYPESET_MATHS = 800  # Every feature has made its formulas.
 FIND_PERCENTAGES = 800  # The next step would hide the evidence.
 REMOVE_TEX_COMMENTS = 900

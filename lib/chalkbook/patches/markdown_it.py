@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from markdown_it import parser_core
+from markdown_it.ruler import StateBase
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 
 # A line and its indent. To markdown-it, blanks with no line end after them are no line.
 LINE = re.compile(r"^([ \t]*+)(?!\Z).*", re.MULTILINE)
+_start_state = StateBlock.__init__
 
 
 def replace_block_rule(replacement: Callable[[StateCore], None]) -> None:
@@ -22,13 +24,11 @@ def replace_block_rule(replacement: Callable[[StateCore], None]) -> None:
     rules[:] = [(name, replacement if name == "block" else rule) for name, rule in rules]
 
 
-@cache
 def find_lines_faster() -> None:
     """Before it parses a page or a directive, markdown-it looks at each character in turn."""
-    start_empty = StateBlock.__init__
 
     def start(state: StateBlock, src: str, *arguments: Any) -> None:
-        start_empty(state, "", *arguments)
+        _start_state(state, "", *arguments)
         lines = list(LINE.finditer(src))
         state.src, state.lineMax = src, len(lines)
         state.bMarks = [*(line.start() for line in lines), len(src)]
@@ -38,3 +38,5 @@ def find_lines_faster() -> None:
         state.bsCount = [0] * len(state.bMarks)
 
     StateBlock.__init__ = start  # type: ignore[assignment, method-assign]
+    # Its rules then ask for the text at every turn.
+    StateBase.src = vars(StateBase)["src"].getter(attrgetter("_src"))  # type: ignore[method-assign]

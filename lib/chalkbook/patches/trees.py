@@ -40,7 +40,7 @@ class Census:
         now = list(map(_children, self.elements))
         if now == self.children:
             return
-        self.answers.clear()
+        self.answers, self.parents = {}, dict(self.parents)  # a search may be using the old ones
         changed = list(compress(count(), map(ne, now, self.children)))
         for place in changed:
             element = self.elements[place]
@@ -67,7 +67,11 @@ class Census:
 
 
 def findall(node: nodes.Node, condition: Any = None, *rest: Any, **options: Any) -> Iterator[Any]:
-    """`Node.findall` as one loop. Docutils makes a generator for each node that it passes."""
+    """`Node.findall` as one loop. Docutils makes a generator for each node that it passes.
+
+    It differs in one way. If a loop over a page's listings, say, puts a new listing into an old
+    branch that had none, that loop does not meet it.
+    """
     if rest or options:
         return _findall(node, condition, *rest, **options)
     if isinstance(condition, type):

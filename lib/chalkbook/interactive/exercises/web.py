@@ -32,21 +32,37 @@ def _for_the_script(exercise: nodes.Element) -> dict[str, Any]:
     return task
 
 
+def _raw(text: str) -> nodes.raw:
+    return nodes.raw("", text, format="html")
+
+
 class AddMounts(SphinxPostTransform):
     default_priority = order.ADD_EXERCISE_MOUNTS
     formats = ("html",)
 
     def run(self, **kwargs: Any) -> None:
-        def raw(text: str) -> nodes.raw:
-            return nodes.raw("", text, format="html")
-
         for exercise in exercises_in(self.document):
             data = escape(json.dumps(_for_the_script(exercise)))
             mount = nodes.container(classes=["exercise-mount"])
-            mount += raw(f'<div data-task="{data}"></div>')
-            for draw in exercise.get("draws", [])[1:]:
-                mount += [raw("<template>"), *version(exercise, draw), raw("</template>")]
+            mount += _raw(f'<div data-task="{data}"></div>')
+            if exercise.get("draws", [])[1:]:
+                mount += exercise["template"]
             exercise += mount
+
+
+class AddVersions(SphinxPostTransform):
+    """A calculation's other sets of numbers. Its template's references have been resolved, once."""
+
+    default_priority = order.ADD_EXERCISE_VERSIONS
+    formats = ("html",)
+
+    def run(self, **kwargs: Any) -> None:
+        for exercise in exercises_in(self.document):
+            if others := exercise.get("draws", [])[1:]:
+                mount = exercise["template"].parent
+                mount.remove(exercise["template"])
+                for draw in others:
+                    mount += [_raw("<template>"), *version(exercise, draw), _raw("</template>")]
 
 
 def _link_script(app: Sphinx, doctree: nodes.document) -> None:
@@ -57,5 +73,6 @@ def _link_script(app: Sphinx, doctree: nodes.document) -> None:
 
 def setup(app: Sphinx) -> None:
     app.add_post_transform(AddMounts)
+    app.add_post_transform(AddVersions)
     app.connect("doctree-read", _link_script, priority=order.LINK_EXERCISE_FILES)
     files.ship(app, FOLDER, lambda *_: ASSETS)

@@ -15,7 +15,7 @@ from sphinx.environment import BuildEnvironment
 
 from chalkbook.core.storage import digest
 from chalkbook.core.workspace import EXECUTED
-from chalkbook.site.rebuild.lookups import IN_DOMAINS, tables
+from chalkbook.site.rebuild.lookups import IN_DOMAINS, NAMES, tables
 from chalkbook.site.rebuild.outlines import outlines
 
 # The hash of each entry of each table, by the table's name and the entry's key.
@@ -31,6 +31,8 @@ PRIVATE = {
     *("images", "chalkbook_files", "chalkbook_glue", "chalkbook_jobs", "chalkbook_state"),
     "chalkbook_expected_files",
 }
+# The largest tables. Each entry is a few words, which can stand for themselves.
+PLAIN = (*NAMES, "std labels", "std terms", "statements labels")
 # These move with every edit, and no other page shows them.
 LINE_KEYS = {"line", "lineno"}
 MOVING_METADATA = {"source_map", "wordcount"}
@@ -65,11 +67,12 @@ def shared_facts(env: BuildEnvironment) -> Facts:
     # Two images with one name are told apart in reading order. Those that cells make have a hash.
     facts["images"] = {path: name for path, (_, name) in env.images.items() if EXECUTED not in path}
     above = {id(env), id(env.app), id(env.config)}
-    return {
-        (name, key): digest(repr(plain).encode())
+    plain = {(name, key): repr(item) for name in PLAIN for key, item in facts.pop(name, {}).items()}
+    return plain | {
+        (name, key): digest(repr(steady).encode())
         for name, value in facts.items()
         for key, item in (value.items() if isinstance(value, Mapping) else [("", value)])
-        if (plain := _plain(item, above, {})) != []
+        if (steady := _plain(item, above, {})) != []
     }
 
 

@@ -9,11 +9,20 @@ from myst_nb.sphinx_ import HideCodeCellNode
 from sphinx.application import Sphinx
 from sphinx.locale import admonitionlabels
 from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx.util.nodes import NodeMatcher
 
 from chalkbook.content.folds import chalkbook_fold, chalkbook_summary
 from chalkbook.core import order
 
 NUMBERED_NAME = re.compile(r"\w+ \w+\.\d+")  # such as Lemma B.1
+ARRANGED = (
+    nodes.table,
+    nodes.image,
+    nodes.Admonition,
+    nodes.container,
+    nodes.reference,
+    HideCodeCellNode,
+)
 
 
 class Arrange(SphinxPostTransform):
@@ -22,7 +31,7 @@ class Arrange(SphinxPostTransform):
 
     def run(self, **kwargs: Any) -> None:
         self.document["chart_sizes"] = {}
-        for node in list(self.document.findall(nodes.Element)):
+        for node in list(NodeMatcher[Any](*ARRANGED).findall(self.document)):
             if isinstance(node, nodes.table):
                 box = nodes.container(classes=["scroll"])
                 node.parent.replace(node, box)

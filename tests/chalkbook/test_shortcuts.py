@@ -1,0 +1,147 @@
+"""The patches that only save time must change nothing else."""
+
+import random
+import subprocess
+import sys
+
+import pytest
+from docutils import nodes
+from docutils.core import publish_doctree
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from sphinx.util.nodes import NodeMatcher
+
+from chalkbook.patches import markdown_it, trees
+from support.project import NOTEBOOK, cell, contents
+
+WITHOUT_SHORTCUTS = """
+from chalkbook.patches import markdown_it, myst_nb, shortcuts, trees
+shortcuts.take_all = trees.walk_trees_faster = lambda *_: None
+markdown_it.find_lines_faster = myst_nb.reuse_notebooks = lambda *_: None
+from chalkbook.commands.cli import main
+main()
+"""
+TYPOGRAPHY = r"""# It's "quoted"
+
+Plain words, with $a'' -- b$ and `"code"...` alone.
+
+Dots... and . . . and -- and --- and the '90s, \"escaped\" &quot;too&quot; & a \\ backslash.
+
+"*Nested* `code`" and "$x$"'s end.
+
+```{eval-rst}
+An \"escape\" in ``rst\-code``, and a\ break.
+```
+"""
+LISTINGS = """# Listings
+
+```
+x = 1
+```
+
+```{code-block} python
+:emphasize-lines: 1
+x = 1
+```
+
+```python
+x = 1
+```
+
+```json
+{not json}
+```
+
+```json
+{not json}
+```
+"""
+COMPONENTS = """# Components
+
+:::{dropdown} More
+Hidden.
+:::
+
+::::{tab-set}
+:::{tab-item} One
+\t- a tab
+:::
+::::
+"""
+KINDS = (nodes.emphasis, nodes.strong, nodes.literal, nodes.container, nodes.raw)
+
+
+@pytest.mark.slow
+def test_a_book_and_its_messages_are_the_same_without_the_shortcuts(project):
+    project.pages(
+        typography=TYPOGRAPHY,
+        listings=LISTINGS,
+        chosen=LISTINGS.replace("\n\n", "\n\n```{highlight} c\n```\n\n", 1),
+        components=COMPONENTS,
+        cells=NOTEBOOK + TYPOGRAPHY + cell("print('x = 1')"),
+    )
+
+    def build(*start):
+        command = [sys.executable, *start, "build", project.root, "--clean"]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8")
+        return done.returncode, done.stderr, contents(project.site)
+
+    status, messages, site = build("-m", "chalkbook")
+    assert "“quoted”" in project.html("typography")
+    assert "sd-tab-label" in project.html("components")
+    assert "Lexing literal_block" in messages
+    assert (status, messages, site) == build("-c", WITHOUT_SHORTCUTS)
+
+
+def change(page, rng):
+    """Any change that an extension might make, through docutils or behind its back."""
+    elements = list(trees._findall(page, nodes.Element))
+    parent, other = rng.choice(elements), rng.choice(elements[1:])
+    new = rng.choice(KINDS)()
+    new += rng.choice(KINDS)()
+    match rng.randrange(5):
+        case 0:
+            parent += new
+        case 1:
+            parent.children.insert(0, new)
+        case 2:
+            parent.children = [*parent.children[1:], new]
+        case 3:
+            parent.children.reverse()
+        case _ if parent not in list(trees._findall(other)):
+            parent.children.append(other)  # it now stands in two places
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_search_finds_what_docutils_does_after_any_change(seed):
+    rng = random.Random(seed)
+    page = publish_doctree("A\n=\n\n- *b* **c**\n\n  - d ``e``\n\n- f\n\nG *h* i")
+    conditions = [*KINDS, nodes.Text, NodeMatcher(*KINDS[:2]), NodeMatcher(nodes.raw, classes=[])]
+    for _ in range(15):
+        change(page, rng)
+        for condition in rng.sample(conditions, 4):
+            ours, theirs = trees.findall(page, condition), trees._findall(page, condition)
+            assert list(map(id, ours)) == list(map(id, theirs))
+
+
+def test_a_search_meets_a_new_node_even_if_another_search_has_counted_it():
+    page = publish_doctree("*a* b")
+    met = []
+    for node in trees.findall(page, nodes.emphasis):
+        met.append(node.astext())
+        if len(met) == 1:
+            node.parent += nodes.emphasis("", "new")
+            assert not list(trees.findall(page, nodes.raw))
+    assert met == ["a", "new"]
+
+
+def test_we_find_the_lines_that_markdown_it_does():
+    markdown_it.find_lines_faster()
+    rng, parser = random.Random(0), MarkdownIt()
+    for _ in range(2000):
+        text = "".join(rng.choices("ab  \t\n\n\r\f\u2028", k=rng.randrange(12)))
+        theirs = StateBlock.__new__(StateBlock)
+        markdown_it._start_state(theirs, text, parser, {}, [])
+        ours = StateBlock(text, parser, {}, [])
+        assert vars(ours) == vars(theirs), repr(text)
+        assert ours.src == text
