@@ -463,6 +463,13 @@ def test_sphinx_keeps_its_titles_numbers_and_labels_in_the_tables_that_we_record
         assert standard.labels is replaced
 
 
+@guards(builder.HtmlBuilder._get_local_toctree)
+def test_a_theme_asks_one_method_for_its_sidebar():
+    assert "self._get_local_toctree(pagename, **kwargs)" in source_of(
+        "sphinx.builders.html", "handle_page"
+    )
+
+
 @guards(trees.findall)
 def test_our_walk_meets_the_nodes_that_docutils_does_even_as_they_change():
     def visit(findall, condition):

@@ -4,7 +4,7 @@ build. Sphinx offers only "write what is newer than its output", so this uses it
 
 import functools
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -99,6 +99,14 @@ class HtmlBuilder(StandaloneHTMLBuilder):
 
     def write_page(self, page: str) -> None:
         self._write_serial([page])
+
+    def _get_local_toctree(self, docname: str, collapse: bool = True, **options: Any) -> str:
+        """A theme's sidebar. Sphinx copies all headings, even to list only the titles."""
+        with self.while_listing_titles() if options.get("titles_only") else nullcontext():
+            return super()._get_local_toctree(docname, collapse, **options)
+
+    def while_listing_titles(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def index_page(self, pagename: str, doctree: nodes.document, title: str) -> None:
         """This can wait until a reader has the page."""

@@ -9,6 +9,7 @@ import filecmp
 import math
 import shutil
 from collections import Counter
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -172,7 +173,10 @@ class Builder(HtmlBuilder):
         repeated |= self.state.repeated_names()
         if changed:
             # Which page has a repeated name depends on the order in which they were read.
-            is_known = {name for name, _ in changed} <= lookups.tables(self.env).keys()
+            is_known = {name for name, _ in changed} <= {
+                *lookups.tables(self.env),
+                lookups.TOC_TITLES,
+            }
             return is_known and not repeated and not self.state.writing_alters_facts
         # A repeated label is reported as its pages are read, and is a fault once a page uses it.
         pages = self.just_read if repeated else ()
@@ -229,6 +233,9 @@ class Builder(HtmlBuilder):
                 self.write_page(page)
             self._replace_pictures(page)
             state.pending.remove(page)
+
+    def while_listing_titles(self) -> AbstractContextManager[None]:
+        return lookups.titles_only(self.env)
 
     def copy_assets(self) -> None:
         super().copy_assets()

@@ -15,7 +15,7 @@ from sphinx.environment import BuildEnvironment
 
 from chalkbook.core.storage import digest
 from chalkbook.core.workspace import EXECUTED
-from chalkbook.site.rebuild.lookups import IN_DOMAINS, NAMES, tables
+from chalkbook.site.rebuild.lookups import IN_DOMAINS, NAMES, TOC_TITLES, tables
 from chalkbook.site.rebuild.outlines import outlines
 
 # The hash of each entry of each table, by the table's name and the entry's key.
@@ -80,10 +80,15 @@ def _from_outlines(env: BuildEnvironment) -> dict[str, Any]:
     """Titles and contents are slow to hash, and follow from the outlines and the numbers."""
     pages, numbers = outlines(env), env.toc_secnumbers
     titles = {page: (own.title, numbers.get(page, {}).get("")) for page, own in pages.items()}
+    tocs = {page: (own.everything, repr(numbers.get(page))) for page, own in pages.items()}
+    entries = {
+        page: (own.sole_entry, titles[page]) for page, own in pages.items() if own.sole_entry
+    }
     return {
         "titles": titles,
         "longtitles": titles,
-        "tocs": {page: (own.everything, repr(numbers.get(page))) for page, own in pages.items()},
+        "tocs": tocs,
+        TOC_TITLES: tocs | entries,
         "toctrees": {page: own.toctrees for page, own in pages.items()},
         "glue": {page: _glue(env).get(page) for own in pages.values() for page in own.glued_from},
     }

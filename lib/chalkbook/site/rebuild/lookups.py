@@ -27,6 +27,8 @@ IN_DOMAINS = {
 }
 # The tables whose entries start with the page that defines them. A later page takes a name over.
 NAMES = ("std anonlabels", "std objects", "math objects", "statements tags")
+# What a sidebar takes from "tocs" when it lists the pages' titles, but not their headings.
+TOC_TITLES = "toc titles"
 
 
 def tables(env: BuildEnvironment) -> dict[str, tuple[dict[str, Any], str]]:
@@ -89,6 +91,17 @@ class Recorder(MutableMapping[Any, Any]):
 
     def copy(self) -> Any:
         return self._whole().copy()
+
+
+@contextmanager
+def titles_only(env: BuildEnvironment) -> Iterator[None]:
+    tocs = env.tocs
+    if isinstance(tocs, Recorder):
+        vars(env)["tocs"] = Recorder(tocs.table, TOC_TITLES, tocs.lookups)
+    try:
+        yield
+    finally:
+        env.tocs = tocs
 
 
 @contextmanager

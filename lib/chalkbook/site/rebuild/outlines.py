@@ -25,6 +25,8 @@ class Outline:
     title: str
     toctrees: str
     everything: str
+    # A hash of its line in a sidebar that lists titles only. None if it has more to list there.
+    sole_entry: str | None
     # The pages from which it pastes glued values.
     glued_from: frozenset[str]
 
@@ -73,8 +75,14 @@ def outline_of(env: BuildEnvironment, page: str, doctree: nodes.document) -> Out
         title=digest([seen[0], env.titles[page].pformat()]),
         toctrees=digest(toctrees),
         everything=digest(seen),
+        sole_entry=None if toctrees else _sole_entry(env.tocs[page]),
         glued_from=frozenset(glued_from),
     )
+
+
+def _sole_entry(toc: Any) -> str | None:
+    is_alone = len(toc) == 1 and isinstance(toc[0], nodes.list_item)
+    return digest(toc[0][0].pformat()) if is_alone else None
 
 
 def _kinds(env: BuildEnvironment, node: nodes.Element) -> list[Any]:
