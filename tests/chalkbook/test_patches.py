@@ -37,6 +37,7 @@ from chalkbook.patches import (
     builder,
     docutils,
     jupyter_book,
+    jupyter_cache,
     markdown_it,
     myst_nb,
     myst_parser,
@@ -224,6 +225,16 @@ def test_sphinx_still_does_the_work_that_our_shortcuts_spare(app):
 
 
 # myst-nb
+
+
+@guards(jupyter_cache.leave_unloaded)
+def test_myst_nb_loads_without_its_own_clients_and_their_database():
+    code = """import sys
+from chalkbook.patches.jupyter_cache import leave_unloaded
+leave_unloaded()
+import myst_nb.sphinx_ext
+print("sqlalchemy" in sys.modules)"""
+    assert python(code) == "False"
 
 
 @guards(myst_nb.notebook_settings)

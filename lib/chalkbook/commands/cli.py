@@ -12,6 +12,7 @@ from typing import Any
 from chalkbook.core import processes
 from chalkbook.core.platforms import print_any_character
 from chalkbook.core.storage import cache_folder
+from chalkbook.patches import jupyter_cache
 
 OUTPUTS = ("slides", "pdf", "notebooks")
 
@@ -129,6 +130,7 @@ def main() -> None:
     # Closing the terminal must end the cells' programs too, unless the command is under nohup.
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
+    jupyter_cache.leave_unloaded()
     gc.set_threshold(200_000)  # a build makes millions of objects and little garbage
     try:
         status = arguments.run(arguments)

@@ -23,6 +23,7 @@ from chalkbook.core.fingerprints import Fingerprints
 from chalkbook.core.platforms import print_any_character
 from chalkbook.core.storage import Store, cache_folder
 from chalkbook.core.tree import Tree
+from chalkbook.patches import jupyter_cache
 
 if TYPE_CHECKING:
     from sphinx.application import Sphinx
@@ -103,6 +104,7 @@ def _leave_with_server(pid: int) -> None:
 def main() -> None:
     root, address, server_pid = sys.argv[1:]
     print_any_character()
+    jupyter_cache.leave_unloaded()
     gc.set_threshold(200_000)
     threading.Thread(target=_leave_with_server, args=[int(server_pid)], daemon=True).start()
     processes.start_early()
