@@ -1,7 +1,7 @@
 """The statistics of the simple linear regression model, y = β₀ + β₁x + u.
 
-`import slr` needs only NumPy. Three modules need more, and are imported by name:
-`slr.charts` (Altair), `slr.inference` (SciPy) and `slr.tables` (pandas and SciPy).
+`import slr` needs only NumPy. Four modules need more, and are imported by name: `slr.charts`
+(Altair), `slr.labs` (Altair and SciPy), `slr.inference` (SciPy) and `slr.tables` (pandas too).
 """
 
 from slr import controls, data, distributions, montecarlo, populations, rivals, theory
