@@ -79,11 +79,12 @@ class Fingerprints:
 
     def tree(self, root: str | Path, before_reading: Hook = lambda path: None) -> Snapshot:
         """Every file and folder under root."""
-        return dict(self._walk(str(root), {os.path.realpath(root)}, before_reading))
+        return dict(self._walk(str(root), [os.path.realpath(root)], before_reading))
 
     def _walk(
-        self, folder: str, above: set[str], before_reading: Hook
+        self, folder: str, above: list[str], before_reading: Hook
     ) -> Iterator[tuple[str, str | None]]:
+        """`above` has the real path of each folder on the way here, so that no link leads round."""
         try:
             entries = list(os.scandir(folder))
         except OSError:
@@ -96,8 +97,11 @@ class Fingerprints:
                 yield entry.path, self.of(entry.path)
             elif not is_environment(entry.path):
                 yield entry.path, FOLDER
-                if (real := os.path.realpath(entry.path)) not in above:
-                    yield from self._walk(entry.path, above | {real}, before_reading)
+                # On Windows, a folder may also be a junction, which does not count as a link.
+                is_plain = os.name == "posix" and not entry.is_symlink()
+                real = f"{above[-1]}/{entry.name}" if is_plain else os.path.realpath(entry.path)
+                if real not in above:
+                    yield from self._walk(entry.path, [*above, real], before_reading)
 
     def packages(self) -> str:
         """Python and its packages. RECORD also tells two builds of one version apart."""

@@ -42,16 +42,12 @@ class Rebuilder:
             tree.watch_if_large()
         seen = self.changes.seen
         self.changes.seen = seen.updated({}, gone=seen.keys() - self.tree.look().keys())
-        remember_page_search(until_change_in=self.layout)
+        remember_page_search(until_change_in=lambda: self.tree.layout)
         self.stops = Counter[str]()
         self.orphans = set(filter(_is_orphan, page_files(app)))
         app.connect("chalkbook-waiting", self.while_cells_run)
         app.connect("chalkbook-between-pages", self.between_pages)
         app.connect("chalkbook-site-ready", self.site_ready)
-
-    def layout(self) -> int:
-        self.tree.look()
-        return self.tree.layout
 
     def run(self) -> None:
         """Returns when a new application is needed."""
