@@ -27,6 +27,15 @@ def signature(path: str) -> list[int] | None:
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
 
 
+def names_in(folder: Path) -> set[str]:
+    """Every file under a folder, by its path there."""
+    return {
+        f"{inner}{os.sep}{name}".removeprefix(f"{folder}{os.sep}").replace(os.sep, "/")
+        for inner, _, names in os.walk(folder)
+        for name in names
+    }
+
+
 def imported_files() -> set[str]:
     """The files of the imported modules that are not installed, and so may be edited."""
     modules = (module for name, module in list(sys.modules.items()) if not name.startswith("__"))

@@ -14,7 +14,7 @@ import psutil
 
 # Sets in one order, undated matplotlib files, and no .pyc that a later edit could leave stale.
 STEADY = {"PYTHONHASHSEED": "0", "SOURCE_DATE_EPOCH": "0", "PYTHONDONTWRITEBYTECODE": "1"}
-# Linux's allocator would hand each large array back to the system, and so slow a simulation down.
+# Linux's allocator would hand each large array or text back, and be slow to get it again.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 IN_KERNELS = STEADY | KEEP_MEMORY | {"TZ": "UTC"}
 # macOS has fork too, but its system libraries may crash in a child that was forked.

@@ -86,6 +86,17 @@ def remember_listings() -> None:
     PygmentsBridge.highlight_block = highlight_block  # type: ignore[assignment, method-assign]
 
 
+@cache
+def skip_absent_escapes() -> None:
+    """Each time that docutils gives out a text, it takes it apart thrice to remove rare escapes."""
+    unescaped = nodes.Text.astext
+
+    def astext(text: nodes.Text) -> str:
+        return unescaped(text) if "\0" in text else str(text)
+
+    nodes.Text.astext = astext  # type: ignore[assignment, method-assign]
+
+
 def skip_absent_components(app: Sphinx) -> None:
     """sphinx-design asks every node, three times over, whether it is one of its components."""
 
@@ -105,4 +116,5 @@ def take_all(app: Sphinx) -> None:
     skip_plain_paragraphs()
     visit_only_listings()
     remember_listings()
+    skip_absent_escapes()
     app.connect("builder-inited", skip_absent_components)

@@ -23,13 +23,15 @@ class Changes:
         self.seen = tree.look()
         # Inputs that the walk through the project does not reach.
         self.outside: Snapshot = {}
+        self.latest = self.seen, self.outside  # what the last look found
         self.tools_have_changed: Callable[[], bool] = lambda: False
         # When the tools were last found unchanged, and when the next look is due.
         self.tools_checked = self.due = 0.0
         self.last_look_seconds = 0.0
 
     def _look(self) -> tuple[Listing, Snapshot]:
-        return self.tree.look(), {path: self.tree.of(path) for path in self.outside}
+        self.latest = self.tree.look(), {path: self.tree.of(path) for path in self.outside}
+        return self.latest
 
     def _differences(self, inside: Listing, outside: Snapshot) -> dict[str, str]:
         """A log that no page reads may be our own, which grows with each build."""
@@ -65,7 +67,7 @@ class Changes:
 
     def accept(self) -> dict[str, str]:
         """Wait until the editor has finished writing, and take the files as they then are."""
-        last, quiet_at = self._look(), time.perf_counter() + QUIET_SECONDS
+        last, quiet_at = self.latest, time.perf_counter() + QUIET_SECONDS
         tools = self._check_tools()  # while we must wait anyway
         time.sleep(max(0, quiet_at - time.perf_counter()))
         while (now := self._look())[0].changes_since(last[0]) or now[1] != last[1]:

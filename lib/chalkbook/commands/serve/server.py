@@ -21,7 +21,7 @@ from urllib.parse import parse_qsl, urlsplit
 from chalkbook.commands.serve.builds import Builds
 from chalkbook.commands.serve.watcher import RESTART
 from chalkbook.core.platforms import folder_for_sockets, use_standard_mime_types
-from chalkbook.core.processes import APART, kill_family, python_command
+from chalkbook.core.processes import APART, KEEP_MEMORY, kill_family, python_command
 
 RELOAD = Path(__file__).with_name("reload.js")
 BANNER = (
@@ -147,7 +147,9 @@ def _watch(root: Path, address: str) -> int:
     """Run one watcher, and return its exit code."""
     arguments = [str(root), address, str(os.getpid())]
     command = [*python_command("chalkbook.commands.serve.watcher"), *arguments]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, **APART) as watcher:
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=sys.stderr, env=os.environ | KEEP_MEMORY, **APART
+    ) as watcher:
         try:
             while watcher.poll() is None:
                 time.sleep(0.05)  # a wait with no limit can sleep through a Ctrl-C

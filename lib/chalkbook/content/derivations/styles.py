@@ -10,4 +10,5 @@ STYLESHEET = Path(__file__).with_name("derivations.css")
 
 
 def require_styles(env: BuildEnvironment) -> None:
-    link(env, publish(env, STYLESHEET.read_bytes(), ".css"))
+    if not env.new_serialno("derivation styles"):  # the page's first call
+        link(env, publish(env, STYLESHEET.read_bytes(), ".css"))

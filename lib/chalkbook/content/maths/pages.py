@@ -77,7 +77,7 @@ class FindPercentages(SphinxPostTransform):
     def run(self, **kwargs: Any) -> None:
         for node in formulas_in(self.document):
             tex = node.get("tex", node.astext())
-            sign = PER_CENT.search(tex)
+            sign = PER_CENT.search(tex) if "%" in tex else None
             if sign and without_comments(PER_CENT.sub(r"\1\\%", tex)) != without_comments(tex):
                 logger.warning(
                     "%s",

@@ -3,6 +3,7 @@
 import importlib.util
 import io
 import json
+import re
 import zipfile
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -13,12 +14,14 @@ from sphinx.util import logging
 
 from chalkbook import VENDOR
 from chalkbook.core import files
+from chalkbook.core.paths import names_in
 from chalkbook.core.storage import digest
 
 logger = logging.getLogger(__name__)
 
 FOLDER = "_live"
 HERE = Path(__file__).parent
+HIDDEN = re.compile(r"(^|/)(\.|__pycache__/)")
 # Browsers refuse modules to a page that is opened as a file; live.css then says so.
 MODULE = (
     '<script type="module" src="{}" '
@@ -47,11 +50,10 @@ def _sources(module: str, book: Path) -> dict[str, bytes]:
     place, origin = module.replace(".", "/"), Path(spec.origin)
     if spec.submodule_search_locations is None:
         return {f"{place}.py": origin.read_bytes()}
-    paths = [file.relative_to(origin.parent) for file in origin.parent.rglob("*") if file.is_file()]
     return {
-        f"{place}/{file.as_posix()}": (origin.parent / file).read_bytes()
-        for file in paths
-        if not any(part.startswith(".") or part == "__pycache__" for part in file.parts)
+        f"{place}/{name}": file.read_bytes()
+        for name in names_in(origin.parent)
+        if not HIDDEN.search(name) and (file := origin.parent / name).is_file()
     }
 
 

@@ -1,7 +1,6 @@
 """The build folder: who may write to it, and whether what is in it can be built upon."""
 
 import json
-import os
 import pickle
 import shutil
 import sys
@@ -12,6 +11,7 @@ from filelock import FileLock, Timeout
 from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 
 from chalkbook.config.outside import toolchain
+from chalkbook.core.paths import names_in
 from chalkbook.core.storage import digest, write_whole
 from chalkbook.core.tree import Tree
 from chalkbook.core.workspace import EXECUTED, fingerprints, folders
@@ -37,15 +37,6 @@ def lock(build: Path) -> None:
 
 def unlock(build: Path) -> None:
     _lock(build.resolve()).release(force=True)
-
-
-def names_in(folder: Path) -> set[str]:
-    """Every file under a folder, by its path there."""
-    return {
-        f"{inner}{os.sep}{name}".removeprefix(f"{folder}{os.sep}").replace(os.sep, "/")
-        for inner, _, names in os.walk(folder)
-        for name in names
-    }
 
 
 class BuildFolder:
