@@ -4,15 +4,17 @@ import gzip
 import mimetypes
 import os
 import re
+import shutil
 import threading
+from functools import lru_cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
-from chalkbook.export.chromium import find_chromium
+from chalkbook.export.chromium import SETTING, find_chromium
 from support.project import run
 
 ROOT = Path(__file__).parents[2]
@@ -29,6 +31,14 @@ OFFLINE = [
 ]
 ALREADY_COMPRESSED = {".woff2", ".png", ".zip", ".whl", ".pdf"}
 
+# As long as Playwright waits for a click. Its own 5 seconds run out on a busy machine.
+expect.set_options(timeout=30_000)
+
+
+@lru_cache(maxsize=100)
+def compressed(body):
+    return gzip.compress(body, 6)
+
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
@@ -43,7 +53,7 @@ class Handler(BaseHTTPRequestHandler):
         body = file.read_bytes()
         self.send_response(200)
         if file.suffix not in ALREADY_COMPRESSED:
-            body = gzip.compress(body, 6)
+            body = compressed(body)
             self.send_header("Content-Encoding", "gzip")
         self.server.sent[path.removeprefix(SUB_PATH)] = len(body)
         self.send_header("Content-Type", mimetypes.guess_type(file)[0] or "text/plain")
@@ -57,6 +67,8 @@ class Handler(BaseHTTPRequestHandler):
 
 class Server(ThreadingHTTPServer):
     """Serves a folder at `url`. `sent` holds the bytes on the wire for each file asked for."""
+
+    request_queue_size = 128  # a page asks for many files at once
 
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -137,7 +149,9 @@ def sideways_scroll(page):
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        program = find_chromium()
+        # The same engine, without the window and toolbar that Chromium makes for each profile.
+        shell = None if SETTING in os.environ else shutil.which("chromium-headless-shell")
+        program = shell or find_chromium()
         if program is None:
             stop = pytest.fail if os.environ.get("CI") else pytest.skip
             stop("no Chromium: run `playwright install chromium`, or put one on PATH")
