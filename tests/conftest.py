@@ -13,6 +13,11 @@ def pytest_xdist_auto_num_workers():
     return (os.cpu_count() or 1) + 1
 
 
+def pytest_configure():
+    """Let commands keep bytecode, as an author's do, or each would compile the generator again."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
 def pytest_collection_modifyitems(items):
     """The slowest files start first, so that no worker is left alone with one at the end."""
     slowest = ("test_rebuild.py", "test_pages.py", "test_install.py", "test_random_commands.py")

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import yaml
 
+from support import warm
+
 NOTEBOOK = "---\nfile_format: mystnb\nkernelspec:\n  name: python3\n---\n"
 
 
@@ -19,15 +21,13 @@ def run(*arguments, env=None, **options):
     """Run a Python module, or jupyter-book, as a command. Its stdout holds both streams."""
     start = [Path(sys.executable).parent / arguments[0]]
     if arguments[0] != "jupyter-book":
-        start = [sys.executable, "-m", arguments[0]]
-    environment = {**os.environ, **(env or {})}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        start = ["-m", arguments[0]]
     return subprocess.run(
-        [*start, *map(str, arguments[1:])],
+        warm.python(*start, *map(str, arguments[1:])),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
-        env=environment,
+        env=os.environ | (env or {}),
         **options,
     )
 

@@ -9,6 +9,8 @@ import time
 import urllib.error
 import urllib.request
 
+from support import warm
+
 
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
@@ -19,9 +21,9 @@ def wait_for(condition, seconds=120):
 
 
 class Serving:
-    def __init__(self, root, log, env):
+    def __init__(self, root, log, env, start):
         self.log = log
-        command = [sys.executable, "-m", "chalkbook", "serve", str(root), "--port", "0"]
+        command = [*start, "-m", "chalkbook", "serve", str(root), "--port", "0"]
         with log.open("w") as output:
             self.process = subprocess.Popen(command, stdout=output, stderr=output, env=env)
         self.url = wait_for(lambda: re.search(r"http://\S+", self.printed()))[0]
@@ -49,4 +51,9 @@ class Serving:
 
 
 def serving(root, log, env=None):
-    return contextlib.closing(Serving(root, log, env))
+    return contextlib.closing(Serving(root, log, env, [sys.executable]))
+
+
+def serving_warm(root, log):
+    """Quicker to start and restart, for a test that neither times nor counts the processes."""
+    return contextlib.closing(Serving(root, log, None, warm.python()))
