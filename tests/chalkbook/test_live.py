@@ -9,7 +9,7 @@ from chalkbook.interactive.live.cells import without_seeds
 from support.browser import accessibility_violations, sideways_scroll
 from support.live import PATIENCE, press, run_cell, wait_for_python
 from support.project import NOTEBOOK, Project, cell
-from support.serving import serving, wait_for
+from support.serving import serving_warm, wait_for
 
 LIVE = ":tags: [live]\n"
 SETTINGS = {"config": {"chalkbook_live_packages": ["course"], "html_theme": "chalkbook"}}
@@ -222,7 +222,7 @@ def test_the_site_has_python_only_while_it_is_needed_and_never_stale(project):
     assert zipfile.ZipFile(package()).namelist() == ["course/__init__.py", "course/words.txt"]
     runtime = project.site / "_live/pyodide.asm.wasm"
     copied = runtime.stat().st_ctime_ns
-    with serving(project.root, project.root.parent / "log") as server:
+    with serving_warm(project.root, project.root.parent / "log") as server:
         project.write("index.md", "# Home\n\nMore words.\n")
         assert "_live" not in server.wait_for("index.html", "More words")
         server.wait_for_site()

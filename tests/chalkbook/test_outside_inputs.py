@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from support.project import NOTEBOOK, cell, ran
-from support.serving import serving
+from support.serving import serving, serving_warm
 
 pytestmark = pytest.mark.slow
 
@@ -99,6 +99,7 @@ def test_each_outside_file_under_serve_and_under_build(project, tmp_path, monkey
             assert "spring" not in server.get(shown)
             save()
             server.wait_for(shown, "spring")
+        server.wait_for_site()
     for save in list(beside(project, "winter").values())[:3]:
         save()
     assert ran(project.build()) == []
@@ -111,7 +112,7 @@ def test_serve_sees_the_arrival_of_an_outside_file_that_was_missing(project, tmp
         index="# Home\n\n```{include} ../part.md\n```\n",
         a=NOTEBOOK + "# A\n" + cell("print(open('../data.txt').read())"),
     )
-    with serving(project.root, tmp_path / "log") as server:
+    with serving_warm(project.root, tmp_path / "log") as server:
         server.wait_for("a.html", "FileNotFoundError")
         project.write("../data.txt", "arrived")
         server.wait_for("index.html", "file not found")

@@ -7,7 +7,7 @@ import pytest
 
 from support import secrets
 from support.project import Project, contents, run
-from support.serving import serving
+from support.serving import serving_warm
 
 pytestmark = pytest.mark.slow
 
@@ -122,8 +122,9 @@ def test_every_file_stays_and_no_secret_is_published(tmp_path, seed):
             machine.plant()
         machine.edit()
         if command[0] == "serve":
-            with serving(root, tmp_path / "log") as server:
+            with serving_warm(root, tmp_path / "log") as server:
                 assert "chalkbook-errors" not in server.wait_for("text.html", "shown 42")
+                server.wait_for_site()
         else:
             if command[0] == "sphinx":
                 assert run("jupyter-book", "config", "sphinx", root).returncode == 0

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from support.project import NOTEBOOK, Project, cell, contents, differing
-from support.serving import serving, wait_for
+from support.serving import serving_warm
 
 pytestmark = pytest.mark.slow
 
@@ -49,6 +49,7 @@ class Book:
         self.history.append(copy.deepcopy(self.now))
         chapters, fresh = self.now["chapters"], self.rng.randrange(10, 10**6)
         chapter = self.rng.choice(chapters)
+        targets = [one["key"] for one in chapters[1:] if one["key"] != chapter["refers_to"]]
         if kind == "toc":
             chapters.append(chapters.pop(0))
         elif kind == "delete":
@@ -62,7 +63,7 @@ class Book:
                 "theorem": (chapter, "theorems", chapter["theorems"] + 1),
                 "heading": (chapter, "headings", chapter["headings"] + 1),
                 "label": (chapter, "label", fresh),
-                "reference": (chapter, "refers_to", self.rng.choice(chapters[1:])["key"]),
+                "reference": (chapter, "refers_to", self.rng.choice(targets)),
                 "caption": (chapter, "caption", f"Chart {fresh}."),
                 "import": (chapter, "extra", fresh),
                 "module": (self.now, "scale", fresh),
@@ -139,15 +140,17 @@ def test_random_edits_under_build_and_under_serve(tmp_path, seed, theme):
     built.build()
     kinds = EDITS.split()
     rng.shuffle(kinds)
-    with serving(served.root, tmp_path / "log") as server:
+    with serving_warm(served.root, tmp_path / "log") as server:
         for kind in kinds:
             server.get("index.html")
+            before = book.files()
             # `serve` first starts on another edit, which is taken back in the middle of its build.
             book.edit(rng.choice(["prose", "cell", "heading", "theorem", "title"]))
             book.save(served.root)
             time.sleep(rng.uniform(0, 0.5))
             book.edit("undo")
             book.edit(kind)
+            assert book.files() != before, f"{kind} changed nothing"
             for project in (built, served):
                 book.save(project.root)
             first = server.get(f"{book.now['chapters'][0]['file']}.html")
@@ -156,7 +159,8 @@ def test_random_edits_under_build_and_under_serve(tmp_path, seed, theme):
             assert differing(built.site, clean) == [], kind
             page = (clean / f"{book.now['chapters'][0]['file']}.html").read_text(encoding="utf-8")
             assert first.startswith(page), f"the first answer after {kind} was an old page"
-            wait_for(lambda site=clean: server.get("") and not differing(served.site, site), 60)
+            server.wait_for_site()
+            assert differing(served.site, clean) == [], kind
 
 
 def test_an_edit_writes_only_the_pages_that_it_reaches(project):
@@ -185,13 +189,14 @@ def test_a_build_killed_at_any_moment_does_no_harm(project, tmp_path):
     rng = random.Random(4)
     book = Book(rng, "chalkbook")
     book.save(project.root)
+    command = [sys.executable, "-m", "chalkbook", "build", project.root]
     started = time.monotonic()
-    project.build()
+    subprocess.run(command, check=True)
     usual = time.monotonic() - started
     for kind in ("module", "title", "cell", "rename"):
         book.edit(kind)
         book.save(project.root)
-        build = subprocess.Popen([sys.executable, "-m", "chalkbook", "build", project.root])
+        build = subprocess.Popen(command)
         time.sleep(rng.uniform(0.2, 0.9) * usual)
         build.kill()
         build.wait()

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
+from playwright.sync_api import expect
 
 from chalkbook.site.theme.editing import NO_REPOSITORY, edit_url
 from support.browser import accessibility_violations, sideways_scroll
@@ -123,15 +124,15 @@ def test_pages_and_the_site_carry_only_what_is_used(book):
 def test_a_reader_without_javascript_can_turn_pages_and_use_the_contents(book, visit, width):
     page = visit(book.site, "index.html", width=width, js=False)
     page.click("a[rel=next]")
-    assert page.url.endswith("/tabs.html")
+    page.wait_for_url("**/tabs.html")
     if width == 360:
         for button in ("Contents", "Close"):
             page.get_by_role("button", name=button).click()
         assert not page.locator("#book-contents").is_visible()
         page.get_by_role("button", name="Contents").click()
     page.locator("#book-contents").get_by_text("The spread of").click()
-    assert page.locator("h1 .katex").is_visible()
-    assert page.get_by_alt_text("Two points").is_visible()
+    expect(page.locator("h1 .katex")).to_be_visible()
+    expect(page.get_by_alt_text("Two points")).to_be_visible()
 
 
 @slow
@@ -181,7 +182,7 @@ def test_search_leads_to_the_section_and_shows_maths_as_text(book, visit):
     assert page.locator(".search ul p").inner_text() == "The quokka has mean μ0."
     assert page.locator(".search > li > a").inner_text().endswith("The spread of β̂₁")
     page.click(".search ul a")
-    assert page.url == page.server.url + "part/my%20cells.html#tables"
+    expect(page).to_have_url(page.server.url + "part/my%20cells.html#tables")
 
 
 @slow
