@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -14,8 +15,9 @@ def pytest_xdist_auto_num_workers():
 
 
 def pytest_configure():
-    """Let commands keep bytecode, as an author's do, or each would compile the generator again."""
+    # Let commands keep bytecode, as an author's do, or each would compile the generator again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    gc.set_threshold(200_000)  # this halves the time to parse the book's pages and its PDF
 
 
 def pytest_collection_modifyitems(items):
