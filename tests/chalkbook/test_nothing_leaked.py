@@ -62,6 +62,7 @@ def test_all_that_is_shown_stays(book, page, tmp_path):
         assert text in book.html(page) and text in path.read_text(encoding="utf-8")
     assert "needs `fail` from" in book.printed
     notebook = NotebookClient(nbformat.read(path, 4), resources={"metadata": {"path": tmp_path}})
+    notebook.coalesce_streams = True  # a kernel may send one printed line in two parts
     assert "rate 0.25" in str(notebook.execute().cells)
 
 

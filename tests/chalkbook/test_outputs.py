@@ -213,7 +213,9 @@ def test_a_notebook_reads_as_markdown_and_runs(book, tmp_path):
     assert re.search(r"(?s)<summary>Solution</summary>.*Twice three.*</details>", prose)
     code = [one for one in notebook.cells if one.cell_type == "code"]
     assert code[1].outputs[0].text == "total 42\n" and "image/png" in code[2].outputs[0].data
-    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    client = NotebookClient(notebook, resources={"metadata": {"path": tmp_path}})
+    client.coalesce_streams = True  # a kernel may send one printed line in two parts
+    client.execute()
     assert code[1].outputs[0].text == "total 42\n"
 
 
