@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -11,6 +12,12 @@ pytest_plugins = ["support.browser"]
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since a test often waits for a server, a browser or a download."""
     return (os.cpu_count() or 1) + 1
+
+
+def pytest_configure():
+    # Let commands keep bytecode, as an author's do, or each would compile the generator again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    gc.set_threshold(200_000)  # this halves the time to parse the book's pages and its PDF
 
 
 def pytest_collection_modifyitems(items):
