@@ -15,7 +15,7 @@ from chalkbook.core.fingerprints import Fingerprints
 from chalkbook.core.storage import Store
 from chalkbook.core.tree import FEW, Tree
 from support.project import NOTEBOOK, cell, differing
-from support.serving import serving
+from support.serving import serving_warm
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux is watched")
 
@@ -170,7 +170,7 @@ for name in ("data a", "data b", "linked a"):
     write(root / "mapped.bin", "old")
     write(outside / "a", "far")
     point(root / "linked", outside)
-    with serving(root, tmp_path / "log") as server:
+    with serving_warm(root, tmp_path / "log") as server:
         for step, shown in (
             (lambda: None, "one+none+far+"),
             (lambda: write(root / "data/a", "two"), "two+none+far+"),
@@ -208,7 +208,7 @@ def test_a_page_that_a_cell_writes_is_found(project, tmp_path):
     project.write("_toc.yml", "format: jb-book\nroot: index\nchapters:\n- file: a\n- glob: made/*")
     project.write("made/first.md", "# First\n")
     save("first")
-    with serving(project.root, tmp_path / "log") as server:
+    with serving_warm(project.root, tmp_path / "log") as server:
         server.wait_for_site()
         save("second")
         server.wait_for_site()
@@ -219,7 +219,7 @@ def test_a_page_that_a_cell_writes_is_found(project, tmp_path):
 @pytest.mark.slow
 def test_damage_to_a_large_draft_is_not_published(project, tmp_path):
     fill(project.root / "_static")
-    with serving(project.root, tmp_path / "log") as server:
+    with serving_warm(project.root, tmp_path / "log") as server:
         for title in ("Once", "Twice", "Thrice"):
             if title == "Thrice":  # by now the draft is being watched
                 project.write("_build/.chalkbook/draft/site/_static/many/0/0.csv", "damaged")

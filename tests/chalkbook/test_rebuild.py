@@ -185,6 +185,17 @@ def test_an_edit_writes_only_the_pages_that_it_reaches(project):
     assert "writing" not in project.build()
 
 
+def test_a_sidebar_of_titles_follows_a_second_title_but_not_a_heading(project):
+    project.pages(a="# A\n\n## One\n", b="# B\n")
+    project.build()
+    project.write("a.md", "# A\n\n## One\n\n## Two\n")
+    assert "writing 1 of 3 pages" in project.build()
+    for title in ("Second", "Renamed"):
+        project.write("a.md", f"# A\n\n## One\n\n# {title}\n")
+        project.build()
+        assert title in project.html("b")
+
+
 def test_a_build_killed_at_any_moment_does_no_harm(project, tmp_path):
     rng = random.Random(4)
     book = Book(rng, "chalkbook")

@@ -5,8 +5,9 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from chalkbook.core.processes import is_alive
 from support.project import NOTEBOOK, cell
-from support.serving import serving, wait_for
+from support.serving import serving, serving_warm, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -43,12 +44,12 @@ def test_the_page_reloads_in_place_and_shows_an_error_until_it_is_mended(
         expect(errors).to_have_count(0)
         family = psutil.Process(server.process.pid).children(recursive=True)
     _, left = psutil.wait_procs(family, timeout=15)
-    assert [process for process in left if process.status() != psutil.STATUS_ZOMBIE] == []
+    assert [process for process in left if is_alive(process.pid)] == []
 
 
 def test_it_outlives_bad_settings_and_other_builds(project, tmp_path):
     project.write("_config.yml", "title: [open\n")
-    with serving(project.root, tmp_path / "log") as server:
+    with serving_warm(project.root, tmp_path / "log") as server:
         server.wait_for("index.html", "_config.yml:2: this is not valid YAML")
         project.configure(title="Mended")
         assert "chalkbook-errors" not in server.wait_for("index.html", "Mended")
@@ -73,7 +74,7 @@ def test_a_new_save_stops_an_endless_loop_and_the_page_keeps_its_folds(project, 
     project.configure(execute={"timeout": -1}, sphinx={"config": {"html_theme": "chalkbook"}})
     project.pages(a="")
     save("print('at', 'first')")
-    with serving(project.root, tmp_path / "log") as server, browser.new_context() as context:
+    with serving_warm(project.root, tmp_path / "log") as server, browser.new_context() as context:
         server.wait_for("a.html", "at first")
         page = context.new_page()
         page.goto(server.url + "a.html")
@@ -99,11 +100,11 @@ def test_it_comes_to_rest_though_its_log_and_its_cells_write_in_the_book(project
     project.write("_static/own.css", "old")
     project.write("extra.md", "---\norphan: true\n---\n# Extra\n")
     project.pages(a=NOTEBOOK + "# A\n" + "".join(map(cell, writes)))
-    with serving(project.root, project.root / "serve.log") as server:
+    with serving_warm(project.root, project.root / "serve.log") as server:
         assert "at rest" in server.get("a.html")
-        server.get("searchindex.js")
+        server.wait_for_site()
         at_rest = server.printed()
-        server.get("searchindex.js")
+        server.wait_for_site()
         assert server.printed() == at_rest
 
         project.write("extra.md", "# Extra\n")
@@ -118,7 +119,7 @@ def test_mending_a_data_file_stops_the_loop_that_it_caused(project, tmp_path):
     project.configure(execute={"timeout": -1})
     project.write("n.txt", "1")
     project.pages(a=NOTEBOOK + "# A\n" + cell(code))
-    with serving(project.root, tmp_path / "log") as server:
+    with serving_warm(project.root, tmp_path / "log") as server:
         wait_for(started.exists)
         project.write("n.txt", "0")
         assert "donedone" in server.get("a.html")

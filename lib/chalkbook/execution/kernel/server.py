@@ -17,7 +17,7 @@ from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from chalkbook.core.paths import GENERATOR, INSTALLED
-from chalkbook.execution.kernel.bytecode import compile_ahead
+from chalkbook.execution.kernel.bytecode import compile_ahead, distrust_bytecode
 
 KERNEL_MODULES = [
     "ipykernel.kernelapp",
@@ -83,6 +83,7 @@ def become_kernel(request: dict[str, Any], ready: int) -> NoReturn:
 
 def main() -> None:
     gc.disable()
+    distrust_bytecode()
     warm_up()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # finished kernels leave no zombies
     kernels = set()
