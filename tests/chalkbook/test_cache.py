@@ -285,3 +285,33 @@ def test_a_new_package_version_reruns_the_page(project, tmp_path):
     project.build(env=env)
     (packages / "thing-1.0.dist-info").rename(packages / "thing-1.1.dist-info")
     assert "a package changed" in project.build(env=env)
+
+
+def test_a_page_does_not_start_with_the_libraries_of_another(project):
+    project.write("helper.py", "import sys\nBEFORE = 'matplot' 'lib' in sys.modules\n")
+    pages(
+        project,
+        a="import matplotlib.pyplot",
+        b="import helper\nprint('loaded', helper.BEFORE)",
+        c="import sys\nprint('loaded', 'matplotlib.pyplot' in sys.modules)",
+    )
+    project.build(env={"CHALKBOOK_WORKERS": "1"})
+    assert "loaded False" in project.html("b")
+    assert "loaded True" in project.html("c")
+
+
+def test_a_loaded_file_that_changes_while_the_cells_run_is_shown_as_it_ends_up(project):
+    project.write("snippet.py", "print('old' * 2)")
+    project.pages(
+        a=NOTEBOOK + "# A\n" + cell("", ":load: snippet.py\n"),
+        b=NOTEBOOK + "# B\n" + cell("%%writefile snippet.py\nprint('new' * 2)"),
+    )
+    project.build()
+    assert "newnew" in project.html("a")
+
+
+def test_a_module_warns_on_every_page_that_imports_it(project):
+    project.write("odd.py", "SAME = 1 is 1\n")
+    pages(project, a="import odd", b="import odd", c="import odd")
+    project.build(env={"CHALKBOOK_WORKERS": "1"})
+    assert all("SyntaxWarning" in project.html(page) for page in "abc")

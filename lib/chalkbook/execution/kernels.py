@@ -23,15 +23,14 @@ from chalkbook.execution.kernel.tracking import read_journal
 
 STARTUP_SECONDS = 60
 LIBRARIES = ("conda-meta", "lib/python*/site-packages", "Lib/site-packages")
-# Slow imports, done once in the warm process if a page's code has the word.
+# Slow imports, done once in a warm process if a page's code has the word.
 PRELOADS = {
     "matplotlib": "matplotlib.pyplot",
     "scipy": "scipy.stats",
     "statsmodels": "statsmodels.api",
     "sympy": "sympy",
+    "chalkbook.interactive.exercises": "stepcheck.grammar",
 }
-# These join them once any page has imported them, perhaps through a module of the project.
-SHARED_IMPORTS = {*PRELOADS.values(), "scipy.special", "stepcheck.grammar"}
 # Libraries read these as they are imported, which for a forked kernel is too early.
 SETS_ENVIRONMENT = re.compile(r"environ\b|putenv|dotenv|%(set_)?env")
 READ_ON_IMPORT = {"matplotlibrc", "numpy", "pandas", "altair", "lark", "stepcheck", *PRELOADS}
@@ -159,10 +158,8 @@ class Kernel:
         self.running.discard(self)
         self.client.stop_channels()
         if self.is_forked:
-            touched = self.report()
-            modules = [path for path in touched["used"] if path.endswith(".py")]
-            shared = sorted(SHARED_IMPORTS.intersection(touched.get("imported", ())))
-            FORK_SERVER.ask({"ended": self.pid, "modules": modules, "preload": shared})
+            used = read_journal(str(self.scratch))["used"]
+            FORK_SERVER.ask({"ended": self.pid, "modules": [p for p in used if p.endswith(".py")]})
         else:
             self.manager.shutdown_kernel(now=True)
         self.sockets.cleanup()

@@ -89,7 +89,9 @@ class Session:
     def _plan(self, path: Path) -> Job | None:
         text = read_text(path)
         if notebook := read_notebook(self.app, path, text):
-            self.notebooks[str(path), text] = notebook
+            # A file that a cell loads may change while the cells run.
+            if not any("load" in cell.metadata for cell in notebook.cells):
+                self.notebooks[str(path), text] = notebook
             return plan(self.app, path, text, notebook)
         return None
 

@@ -42,8 +42,7 @@ def end(scratch: str) -> None:
     _tracker.note_values(namespace)
     namespace.clear()
     gc.collect()
-    report = _tracker.report() | {"imported": list(sys.modules)}
-    Path(scratch, REPORT).write_text(json.dumps(report), encoding="utf-8")
+    Path(scratch, REPORT).write_text(json.dumps(_tracker.report()), encoding="utf-8")
 
 
 def _draw_open_bars(result: Any) -> None:

@@ -12,6 +12,8 @@ import json
 import os
 import signal
 import sys
+from collections.abc import Callable, Iterable
+from multiprocessing import Pipe
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NoReturn
@@ -48,7 +50,7 @@ def warm_up() -> None:
     os.environ.setdefault("MPLBACKEND", "module://matplotlib_inline.backend_inline")
     # pandas sets its display options on import, by asking whether it is in a kernel.
     vars(builtins)["get_ipython"] = lambda: SimpleNamespace(kernel=None)
-    preload(["numpy.random", "pandas"])
+    preload(["numpy.random", "pandas", "scipy.special"])
     del vars(builtins)["get_ipython"]
     for name in KERNEL_MODULES:
         importlib.import_module(name)
@@ -81,34 +83,65 @@ def become_kernel(request: dict[str, Any], ready: int) -> NoReturn:
         os._exit(1)
 
 
-def main() -> None:
-    gc.disable()
-    distrust_bytecode()
-    warm_up()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # finished kernels leave no zombies
-    kernels = set()
+def fork_kernel(request: dict[str, Any]) -> int:
+    started, ready = os.pipe()
+    if (pid := os.fork()) == 0:
+        become_kernel(request, ready)
+    os.close(ready)
+    os.read(started, 1)
+    os.close(started)
+    return pid
+
+
+def fork_server(library: str) -> Callable[[Any], Any]:
+    """Start a copy of this server that has one more library. Returns a function to ask it."""
+    ours, theirs = Pipe()
+    if os.fork() == 0:
+        ours.close()
+        serve(iter(theirs.recv, None), theirs.send, [library])
+    theirs.close()
+
+    def ask(request: Any) -> Any:
+        ours.send(request)
+        return ours.recv()
+
+    return ask
+
+
+def serve(requests: Iterable[Any], answer: Callable[[Any], None], libraries: list[str]) -> NoReturn:
+    """A kernel gets only the libraries that it asks for, since an import may have effects."""
+    kernels: set[int] = set()
+    servers: dict[str, Callable[[Any], Any]] = {}
     try:
-        for line in sys.stdin:
-            request = json.loads(line)
+        preload(libraries)
+        for request in requests:
             if "ended" in request:
                 kernels.discard(request["ended"])
-                print("null", flush=True)
-                # What one page has needed, others may need, or the same page after an edit.
+                answer(None)
+                for ask in servers.values():
+                    ask(request)
+                # Other pages may need the same modules, and so may this one after an edit.
                 for path in request["modules"]:
                     compile_ahead(path)
-                preload(request["preload"])
                 continue
-            preload(request["preload"])
-            started, ready = os.pipe()
-            if (pid := os.fork()) == 0:
-                become_kernel(request, ready)
+            if request["preload"]:
+                first, *rest = request["preload"]
+                servers[first] = servers.get(first) or fork_server(first)
+                pid = servers[first](request | {"preload": rest})
+            else:
+                pid = fork_kernel(request)
             kernels.add(pid)
-            os.close(ready)
-            os.read(started, 1)
-            os.close(started)
-            print(pid, flush=True)
+            answer(pid)
     finally:
         for pid in kernels:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(pid, signal.SIGKILL)
         os._exit(0)
+
+
+def main() -> None:
+    gc.disable()
+    distrust_bytecode()
+    warm_up()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # finished kernels leave no zombies
+    serve(map(json.loads, sys.stdin), lambda value: print(json.dumps(value), flush=True), [])
