@@ -190,6 +190,11 @@ def test_a_sidebar_of_titles_follows_a_second_title_but_not_a_heading(project):
     project.build()
     project.write("a.md", "# A\n\n## One\n\n## Two\n")
     assert "writing 1 of 3 pages" in project.build()
+
+    # Jupyter Book's theme drops a page's second title, so we need a sidebar of our own.
+    project.write("_templates/page.html", "{{ toctree(titles_only=True, includehidden=True) }}")
+    project.configure(sphinx={"config": {"html_theme": "basic", "templates_path": ["_templates"]}})
+    project.build()
     for title in ("Second", "Renamed"):
         project.write("a.md", f"# A\n\n## One\n\n# {title}\n")
         project.build()
