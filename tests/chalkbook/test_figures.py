@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from support.project import NOTEBOOK, cell
+from support.project import NOTEBOOK, cell, run
 
 pytestmark = pytest.mark.slow
 
@@ -36,3 +36,14 @@ def test_charts_are_svg_files_however_they_are_shown(project):
 def test_a_chart_that_cannot_be_drawn_fails_the_build(project):
     project.pages(a=NOTEBOOK + "# A\n" + cell(f"import altair as alt\n{BROKEN}"))
     assert "a.md:9: WARNING: this chart cannot be drawn" in project.fail()
+
+
+def test_a_chart_is_validated_though_one_like_it_was_valid(project):
+    chart = "import altair as alt\nchart = alt.Chart({'values': [{'x': 1}]}).mark_bar()\n"
+    project.pages(
+        a=NOTEBOOK + "# A\n" + cell(chart + "chart.encode(x={'field': 'x', 'type': 'nominal'})"),
+        b=NOTEBOOK + "# B\n" + cell(chart + "chart.encode(x=alt.X('x:N').scale(zerro=True))"),
+    )
+    result = run("chalkbook", "build", project.root, env={"CHALKBOOK_WORKERS": "1"})
+    assert "b.md:" in result.stdout and "zerro" in result.stdout
+    assert "a.md:9" not in result.stdout and result.returncode == 1

@@ -19,6 +19,7 @@ from chalkbook.core.disks import fault_in, require_room
 from chalkbook.core.platforms import folder_for_sockets
 from chalkbook.core.processes import CAN_FORK, FORK_SERVER, IN_KERNELS, is_alive, kill_family
 from chalkbook.execution.jobs import Job
+from chalkbook.execution.kernel import charts
 from chalkbook.execution.kernel.tracking import read_journal
 
 STARTUP_SECONDS = 60
@@ -153,13 +154,19 @@ class Kernel:
         yield
         cls.interrupted = False
 
+    def _work_to_share(self) -> dict[str, list[str]]:
+        used, valid = read_journal(str(self.scratch))["used"], self.scratch / charts.LIST
+        return {
+            "modules": [path for path in used if path.endswith(".py")],
+            "charts": valid.read_text(encoding="utf-8").split() if valid.exists() else [],
+        }
+
     def close(self) -> None:
         kill_family(self.pid)
         self.running.discard(self)
         self.client.stop_channels()
         if self.is_forked:
-            used = read_journal(str(self.scratch))["used"]
-            FORK_SERVER.ask({"ended": self.pid, "modules": [p for p in used if p.endswith(".py")]})
+            FORK_SERVER.ask({"ended": self.pid, **self._work_to_share()})
         else:
             self.manager.shutdown_kernel(now=True)
         self.sockets.cleanup()

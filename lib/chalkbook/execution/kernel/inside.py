@@ -10,11 +10,11 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
+from chalkbook.execution.kernel import charts
 from chalkbook.execution.kernel.bytecode import distrust_bytecode
 from chalkbook.execution.kernel.captions import describe
 from chalkbook.execution.kernel.tracking import Tracker
 
-VEGA_LITE = "application/vnd.vegalite.v6+json"
 REPORT = "report.json"
 
 _tracker: Tracker
@@ -25,7 +25,7 @@ def begin(scratch: str) -> None:
     distrust_bytecode()
     atexit._clear()
     formatter = get_ipython().display_formatter.mimebundle_formatter  # type: ignore[union-attr]
-    formatter.for_type_by_name("altair.vegalite.v6.api", "TopLevelMixin", _chart_bundle)
+    formatter.for_type_by_name("altair.vegalite.v6.api", "TopLevelMixin", charts.bundle)
     formatter.for_type_by_name("matplotlib.figure", "Figure", describe)
     # tqdm redraws by the clock, which would leave other bars among the printed lines in each run.
     os.environ.update(TQDM_MININTERVAL="1e9", TQDM_MAXINTERVAL="1e9")
@@ -42,6 +42,7 @@ def end(scratch: str) -> None:
     _tracker.note_values(namespace)
     namespace.clear()
     gc.collect()
+    Path(scratch, charts.LIST).write_text(" ".join(charts.newly_valid), encoding="utf-8")
     Path(scratch, REPORT).write_text(json.dumps(_tracker.report()), encoding="utf-8")
 
 
@@ -52,35 +53,3 @@ def _draw_open_bars(result: Any) -> None:
         if bar.n != bar.last_print_n:
             bar.refresh()
             bar.last_print_n = bar.n
-
-
-def _chart_bundle(chart: Any) -> dict[str, Any]:
-    """A chart's specification with all its data inside, whichever renderer the page chose."""
-    import altair as alt
-
-    try:
-        if alt.data_transformers.active == "default":
-            spec = chart.to_dict()
-        else:
-            with alt.data_transformers.enable("default", max_rows=None):
-                spec = chart.to_dict()
-    except alt.MaxRowsError:
-        raise alt.MaxRowsError(
-            "This chart has more rows than Altair allows. Aggregate or sample the data first, "
-            "or call alt.data_transformers.disable_max_rows()."
-        ) from None
-    _inline_files(spec)
-    return {VEGA_LITE: spec, "text/plain": f"alt.{type(chart).__name__}(...)"}
-
-
-def _inline_files(part: Any) -> None:
-    if isinstance(part, dict):
-        data = part.get("data")
-        if isinstance(data, dict) and "://" not in data.get("url", "://"):
-            file = Path(data.pop("url"))
-            data["values"] = file.read_text(encoding="utf-8-sig")
-            data.setdefault("format", {}).setdefault("type", file.suffix[1:].lower())
-        part = [value for key, value in part.items() if key not in ("data", "datasets")]
-    if isinstance(part, list):
-        for child in part:
-            _inline_files(child)

@@ -19,6 +19,7 @@ from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from chalkbook.core.paths import GENERATOR, INSTALLED
+from chalkbook.execution.kernel import charts
 from chalkbook.execution.kernel.bytecode import compile_ahead, distrust_bytecode
 
 KERNEL_MODULES = [
@@ -120,7 +121,8 @@ def serve(requests: Iterable[Any], answer: Callable[[Any], None], libraries: lis
                 answer(None)
                 for ask in servers.values():
                     ask(request)
-                # Other pages may need the same modules, and so may this one after an edit.
+                # Other pages may have these charts and modules, as may this one after an edit.
+                charts.known_valid.update(request["charts"])
                 for path in request["modules"]:
                     compile_ahead(path)
                 continue
