@@ -72,7 +72,7 @@ def main():
         if "data-files" in parts:
             data_files.compare(scratch, edits)
         if "release" in parts:
-            release.compare(scratch, repeats)
+            release.compare(scratch, repeats, edits)
         if "book" in parts:
             our_book(scratch, repeats, stock_cold=cold[sizes[0]][1] if cold else None)
     if len(cold) > 1:

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.measure import revise
+from benchmarks.measure import revise, save_to_served
 from chalkbook import VENDOR
 from support.serving import serving
 
@@ -25,6 +25,9 @@ EDITS = {
     "Prose": ("draft", CHAPTER, "variance"),
     "A proof step": ("zeta", CHAPTER, "variance"),
     "A cell": ("revision", CHAPTER, "variance"),
+}
+# The release takes many seconds over each of these.
+SLOW_EDITS = {
     "A heading": ("heading", CHAPTER, "variance"),
     "A label": ("label", CHAPTER, "variance"),
     "A theorem": ("theorem", CHAPTER, "variance"),
@@ -78,6 +81,9 @@ class Copy:
         else:
             shutil.copytree(VENDOR, root / "lib/chalkbook/vendor")
         self.mark(CHAPTER, lambda text: text + MARKS)
+        self.others = sorted({f"book/{page.name}" for page in root.glob("book/*.md")} - {CHAPTER})
+        for page in self.others:
+            self.mark(page, lambda text: text + "\nA draft-0.\n")
         self.mark(RACE, lambda text: text.replace("Bars of mean", "module-0: bars of mean"))
         self.mark("README.md", lambda text: text + "\nreadme-0\n")
         compileall.compile_dir(root / "lib", quiet=2)
@@ -95,13 +101,8 @@ class Copy:
         assert result.returncode == 0, result.stderr
         return time.perf_counter() - started
 
-    def edit(self, server, word, name, page):
-        started = time.perf_counter()
-        served = server.wait_for(f"book/{page}.html", revise(self.root / name, word))
-        elapsed = time.perf_counter() - started
-        assert "chalkbook-errors" not in served, served[-2000:]
-        _settle(server)
-        return elapsed
+    def edit(self, server, word, name, page, beside=None):
+        return save_to_served(server, self.root / name, f"book/{page}.html", word, beside)
 
     def runs_after_readme(self, server):
         before = len(server.printed())
@@ -117,7 +118,7 @@ def _settle(server):
         server.wait_for_site()
 
 
-def compare(scratch, repeats):
+def compare(scratch, repeats, edits):
     copies = [Copy(scratch / "today", ROOT / "lib"), Copy(scratch / "released")]
 
     def row(name, rounds):
@@ -133,9 +134,15 @@ def compare(scratch, repeats):
         ]
         for _, server in pairs:
             _settle(server)
-        for name, edit in EDITS.items():
-            row(
-                name, [[copy.edit(server, *edit) for copy, server in pairs] for _ in range(repeats)]
-            )
+
+        def on_both(*edit):
+            sides = zip(pairs, reversed(pairs), strict=True)
+            return [copy.edit(server, *edit, beside) for (copy, server), (_, beside) in sides]
+
+        on_both(*EDITS["A cell"])  # a first edit warms each side up
+        for name, edit in (EDITS | SLOW_EDITS).items():
+            row(name, [on_both(*edit) for _ in range(edits if name in EDITS else repeats)])
+        others = copies[0].others
+        row("Prose, in each other page", [on_both("draft", one, Path(one).stem) for one in others])
         ours, theirs = (copy.runs_after_readme(server) for copy, server in pairs)
         print(f"| The README: kernels run | {ours} | {theirs} | |")
