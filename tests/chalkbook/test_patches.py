@@ -328,6 +328,11 @@ def test_python_imports_a_source_file_through_get_code(tmp_path):
     assert module.value == 2
 
 
+@guards("execution/kernel/server.py (multiprocessing)")
+def test_multiprocessing_keeps_its_first_folder_under_one_name():
+    assert "process.ORIGINAL_DIR" in source_of("multiprocessing.spawn", "get_preparation_data")
+
+
 @guards("execution/kernel/inside.py (atexit)")
 def test_exit_functions_can_be_cleared_and_run_early():
     code = """import atexit

@@ -14,7 +14,8 @@ needs them. They have their tests in the same file:
 - execution/kernel/bytecode.py replaces Python's `SourceFileLoader.get_code`.
 - execution/kernel/inside.py clears and runs `atexit`'s functions, reads tqdm's list of open bars,
   and names the module that defines Altair's charts.
-- execution/kernel/server.py defines `get_ipython` for a moment, so that pandas sees a kernel.
+- execution/kernel/server.py defines `get_ipython` for a moment, so that pandas sees a kernel, and
+  tells multiprocessing in which folder each kernel began.
 - execution/kernel/tracking.py wraps `os.stat` and its like, and asks who is listing a folder.
 - content/painter.py runs scripts through vl-convert's `theme` argument, to seed Vega's random
   numbers and to replace `Date`.

@@ -13,7 +13,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterable
-from multiprocessing import Pipe
+from multiprocessing import Pipe, process
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NoReturn
@@ -73,6 +73,8 @@ def become_kernel(request: dict[str, Any], ready: int) -> NoReturn:
         for stream in (0, 1, 2):
             os.dup2(nothing, stream)
         os.chdir(request["folder"])
+        # A pool's workers look for the page's modules where multiprocessing was first imported.
+        vars(process)["ORIGINAL_DIR"] = str(Path.cwd())
         if "numpy.random" in sys.modules:
             sys.modules["numpy.random"].seed()  # or every page would draw the same numbers
         gc.enable()
