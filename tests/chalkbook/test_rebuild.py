@@ -301,6 +301,13 @@ def test_a_damaged_site_is_rebuilt(project):
     assert contents(project.site) == whole
 
 
+def test_litter_in_the_draft_is_not_published(project):
+    project.build()
+    project.write("_build/.chalkbook/draft/site/notes.tmp", "private")
+    project.build()
+    assert not (project.site / "notes.tmp").exists()
+
+
 def test_a_link_follows_a_heading_inside_a_box(project):
     boxed = "# A\n\n```{{note}}\n## {}\n\nWords.\n```\n"
     project.configure(sphinx={"config": {"myst_heading_anchors": 2}})

@@ -1,6 +1,7 @@
 """The build folder: who may write to it, and whether what is in it can be built upon."""
 
 import json
+import os
 import pickle
 import shutil
 import sys
@@ -71,7 +72,13 @@ class BuildFolder:
         return self.seal.exists() and self.seal.read_bytes() == self._contents()
 
     def _contents(self) -> bytes:
-        return digest([self.setup, self.tree.look().id]).encode()
+        listing = self.tree.look()
+        # A listing leaves out litter, such as notes.tmp, but in the draft it would be published.
+        paths = (
+            f"{self.draft}{os.sep}{name.replace('/', os.sep)}" for name in names_in(self.draft)
+        )
+        rest = {path: self.tree.of(path) for path in paths if path not in listing}
+        return digest([self.setup, listing.id, rest]).encode()
 
     def site_files(self) -> set[str]:
         return names_in(Path(self.app.outdir))
