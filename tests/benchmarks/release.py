@@ -11,9 +11,9 @@ import sys
 import tarfile
 import time
 from pathlib import Path
-from statistics import median
 
 from benchmarks.measure import revise, save_to_served
+from benchmarks.table import heading, medians, side_by_side
 from chalkbook import VENDOR
 from support.serving import serving
 
@@ -121,12 +121,8 @@ def _settle(server):
 def compare(scratch, repeats, edits):
     copies = [Copy(scratch / "today", ROOT / "lib"), Copy(scratch / "released")]
 
-    def row(name, rounds):
-        ours, theirs = (median(column) for column in zip(*rounds, strict=True))
-        print(f"| {name} | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f}× |", flush=True)
-
-    print(f"\n| Our book as released | Today | {RELEASE} | Ratio |\n| --- | --- | --- | --- |")
-    row("Cold", [[copy.cold() for copy in copies] for _ in range(repeats)])
+    heading("Our book as released", "Today", RELEASE)
+    side_by_side("Cold", repeats, *(copy.cold for copy in copies))
     with contextlib.ExitStack() as stack:
         pairs = [
             (copy, stack.enter_context(serving(copy.root, copy.root.with_suffix(".log"), copy.env)))
@@ -141,8 +137,9 @@ def compare(scratch, repeats, edits):
 
         on_both(*EDITS["A cell"])  # a first edit warms each side up
         for name, edit in (EDITS | SLOW_EDITS).items():
-            row(name, [on_both(*edit) for _ in range(edits if name in EDITS else repeats)])
+            medians(name, [on_both(*edit) for _ in range(edits if name in EDITS else repeats)])
         others = copies[0].others
-        row("Prose, in each other page", [on_both("draft", one, Path(one).stem) for one in others])
+        rounds = [on_both("draft", one, Path(one).stem) for one in others]
+        medians("Prose, in each other page", rounds)
         ours, theirs = (copy.runs_after_readme(server) for copy, server in pairs)
         print(f"| The README: kernels run | {ours} | {theirs} | |")

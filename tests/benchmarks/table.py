@@ -14,9 +14,13 @@ def row(name, one, other=None, unit="s"):
     print(f"| {name} | {one:.{digits}f} {unit} | {beside} |", flush=True)
 
 
+def medians(name, rounds):
+    """Each round has one time for each side."""
+    middle = [median(column) for column in zip(*rounds, strict=True)]
+    row(name, *middle)
+    return middle
+
+
 def side_by_side(name, repeats, one, other):
     """Take turns, so that a slow minute on the machine falls on both."""
-    times = [(one(), other()) for _ in range(repeats)]
-    medians = [median(column) for column in zip(*times, strict=True)]
-    row(name, *medians)
-    return medians
+    return medians(name, [(one(), other()) for _ in range(repeats)])

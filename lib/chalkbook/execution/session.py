@@ -146,9 +146,8 @@ class Session:
 
     def _report(self, job: Job, failure: Failure) -> None:
         path, line = Path(job.page), 1
-        if not job.is_snippet and (
-            notebook := read_notebook(self.app, path, text := read_text(path))
-        ):
+        text = "" if job.is_snippet else read_text(path)
+        if text and (notebook := read_notebook(self.app, path, text)):
             starts = first_lines(notebook, text)
             cells = [index for _, index in steps_with_cells(notebook, expected(notebook))]
             if failure.step < len(cells):  # the page may have been saved again since

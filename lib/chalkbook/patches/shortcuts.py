@@ -71,7 +71,12 @@ def remember_listings() -> None:
     highlight = PygmentsBridge.highlight_block
     known: dict[str, str] = {}
     warnings: list[logging.LogRecord] = []
-    logging.getLogger("sphinx.sphinx.highlighting").addFilter(lambda one: not warnings.append(one))  # type: ignore[func-returns-value]
+
+    def note(warning: logging.LogRecord) -> bool:
+        warnings.append(warning)
+        return True
+
+    logging.getLogger("sphinx.sphinx.highlighting").addFilter(note)
 
     def highlight_block(bridge: Any, *code: Any, **options: Any) -> str:
         key = repr([vars(bridge), code, options | {"location": None}])

@@ -18,7 +18,7 @@ from chalkbook.core.workspace import EXECUTED
 from chalkbook.site.rebuild.lookups import IN_DOMAINS, NAMES, TOC_TITLES, tables
 from chalkbook.site.rebuild.outlines import outlines
 
-# The hash of each entry of each table, by the table's name and the entry's key.
+# Each entry of each table, as a hash or a short text, by the table's name and the entry's key.
 Facts = dict[tuple[str, Any], str]
 
 # sphinx-exercise's list of each page's starts and ends. It only ever adds to it.
