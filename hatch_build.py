@@ -80,6 +80,7 @@ CREDITS = {
 WHEELS = {
     "numpy": ["numpy==2.6.0"],
     "lark": ["lark==1.3.1"],
+    "mpmath": ["mpmath==1.4.1"],
     "altair": [
         "altair==6.4.0",
         "attrs==26.2.0",

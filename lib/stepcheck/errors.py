@@ -1,8 +1,8 @@
-"""The two ways in which a statement can be neither true nor false."""
+"""The ways in which a statement, or one test of it, can be neither true nor false."""
 
 
 class Unreadable(ValueError):
-    """TeX that has no meaning, or more than one, or that is too large to test.
+    """TeX that has no meaning, or more than one.
 
     >>> from stepcheck import Checker
     >>> try:
@@ -18,5 +18,29 @@ class Unreadable(ValueError):
         self.position = position  # counted in characters from 0
 
 
+class CannotTell(Unreadable):
+    """The statement was read, and no test showed it false, but none could have either.
+
+    >>> from stepcheck import Checker
+    >>> try:
+    ...     Checker().check("1 + e^{-1000} = 1")
+    ... except CannotTell as error:
+    ...     print(error.message)
+    a term here is too small to be seen at the precision of the tests
+    """
+
+
+class OutOfReach(CannotTell):
+    """One case is too large to compute, or cannot be computed accurately."""
+
+
 class Undefined(ArithmeticError):
-    """An expression has no value in one case: it divides by zero, say."""
+    """An expression has no value at one point: it divides by zero, say."""
+
+
+class OutOfDomain(Undefined):
+    """An expression has no value over a whole range: it takes a negative number's log, say."""
+
+
+class Unmet(Exception):
+    """The values drawn for one case do not meet the constraints of their `let` line."""

@@ -1,17 +1,8 @@
-"""What a subject must supply to have its steps tested, and the worlds of plain algebra."""
+"""What a subject must supply to have its steps tested."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import product
-from math import prod
-from random import Random
 from typing import Any, NamedTuple, Protocol
-
-from stepcheck.values import Values
-
-# The key of the auxiliary variable that lets `let random` symbols vary even given the sample.
-NOISE = "noise"
 
 
 class World(Protocol):
@@ -59,64 +50,33 @@ class Worlds(Protocol):
         """Worlds small enough to follow by hand, in which all but these assumptions hold."""
 
 
-@dataclass(frozen=True)
-class PlainWorld:
-    """A world with nothing in it but a sample size."""
+class Needs(NamedTuple):
+    """What one step needs of a world, if its test is to be able to fail."""
 
     n: int
-    story = ""
-    samples = ((Fraction(1), {}),)  # type: ignore[var-annotated]
-
-    @property
-    def name(self) -> str:
-        return f"plain {self.n}"
+    given_values: int = 2  # how many values GIVEN takes, where it is random
+    other_values: int = 2  # how many values the rest of an observation takes, given GIVEN
+    ties: bool = False  # whether values lie on a grid, so that different samples share a statistic
 
 
-class Auxiliary(NamedTuple):
-    """An independent discrete variable, added to a world to drive a declared random symbol."""
+class TailoredWorlds(Worlds, Protocol):
+    """A subject may also make worlds to order. Without that, the tests are weaker."""
 
-    key: Any  # what it drives: NOISE, or a symbol's name and index
-    seed: str  # variables with the same seed have the same probabilities
-    states: int  # how many values it takes
+    def tailored(
+        self, holding: frozenset[str], reach: str, needs: Needs, number: Callable[..., Fraction]
+    ) -> World | None:
+        """A world that takes each of its free numbers from `number(name, *index)`.
+
+        The checker varies those numbers in search of a failure. None means that no world has them.
+        """
 
 
-class Space:
-    """The product of a world and some auxiliary variables, with a cache of the values computed.
+class SampledWorlds(Worlds, Protocol):
+    """A subject may also name its assumptions of random sampling and of normal errors."""
 
-    An outcome is one sample of the world together with one state of each variable. If `simple`,
-    the states are equally likely, so that a reader can follow a counterexample. If `skewed`, all
-    states but the first are rare.
-    """
+    INDEPENDENT: str  # makes the observations independent and identically distributed
+    NORMAL: str
+    NORMAL_IMPLIES: Sequence[str]  # the other assumptions that follow from it
 
-    def __init__(
-        self, world: World, extra: Sequence[Auxiliary], simple: bool, skewed: bool = False
-    ) -> None:
-        self.world, self.n, self.simple = world, world.n, simple
-        odds = [
-            [1 if simple else Random(f"{seed} {state}").randint(1, 9) for state in range(states)]
-            for _, seed, states in extra
-        ]
-        if skewed:
-            odds = [[first * 10**4, *others] for first, *others in odds]
-        joint = list(product(*(range(each.states) for each in extra)))
-        chances = [prod(odds[k][state] for k, state in enumerate(states)) for states in joint]
-        base = Values.of([probability for probability, _ in world.samples]).numerators
-        base = base * len(world.samples) if len(base) == 1 else base
-        self.copies = len(joint)  # outcomes for each sample of the world
-        # For each outcome: a weight in proportion to its probability, and each variable's state.
-        self.weights = [weight * chance for weight in base for chance in chances]
-        self.states = {
-            each.key: [states[k] for states in joint] * len(base) for k, each in enumerate(extra)
-        }
-        # Each outcome's sample and NOISE state. A `let random` symbol is a function of these only.
-        noise = self.states.get(NOISE, [0] * len(self.weights))
-        self.cells = [(k // self.copies, state) for k, state in enumerate(noise)]
-        self.known: dict[Any, Any] = {}
-        self.known_by_draw: dict[int, dict[Any, Any]] = {}
-
-    def data(self, symbol: str, *index: int) -> Values:
-        column = [sample[symbol] for _, sample in self.world.samples]
-        values = Values.of([entry[index[0] - 1] for entry in column] if index else column)
-        if self.copies > 1 and len(values.numerators) > 1:
-            values.numerators = [x for x in values.numerators for _ in range(self.copies)]
-        return values
+    def normal_model(self, holding: frozenset[str]) -> Sequence[str]:
+        """`let` and `:=` lines that redefine the data so that NORMAL holds as well."""

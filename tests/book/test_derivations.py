@@ -32,7 +32,8 @@ def verdicts():
 
 
 def test_every_step_passes(verdicts):
-    assert [p for page in verdicts for p in problems(book().pages[page], verdicts[page])] == []
+    judged = [(book().pages[page], verdicts[page]) for page in verdicts]
+    assert problems(judged, book().results) == []
 
 
 def test_under_five_percent_of_displays_are_not_testable(verdicts):

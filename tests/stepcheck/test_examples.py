@@ -8,7 +8,7 @@ import pytest
 
 import stepcheck
 
-MODULES = [module.name for module in pkgutil.iter_modules(stepcheck.__path__, "stepcheck.")]
+MODULES = [module.name for module in pkgutil.walk_packages(stepcheck.__path__, "stepcheck.")]
 
 
 @pytest.mark.parametrize("name", ["stepcheck", *MODULES])

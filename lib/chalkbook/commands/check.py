@@ -39,15 +39,13 @@ def check(paths: list[Path], steps: list[str]) -> int:
         return 2
 
     book.add(chosen)
-    holding = failing = 0
-    for page, blocks in chosen.items():
-        verdicts = book.judge(page)
-        holding += sum(verdict["tested"] and not verdict["problem"] for verdict in verdicts)
-        for place, message in problems(blocks, verdicts):
-            failing += 1
-            print(f"{place}: {message}\n")
-    print(f"Steps that hold: {holding}. Problems: {failing}.")
-    return 1 if failing else 0
+    judged = [(blocks, book.judge(page)) for page, blocks in chosen.items()]
+    holding = sum(each["tested"] and not each["problem"] for _, page in judged for each in page)
+    found = problems(judged, book.results)
+    for place, message in found:
+        print(f"{place}: {message}\n")
+    print(f"Steps that hold: {holding}. Problems: {len(found)}.")
+    return 1 if found else 0
 
 
 def _book_above(path: Path) -> Path | None:

@@ -30,7 +30,7 @@ PRELOADS = {
     "scipy": "scipy.stats",
     "statsmodels": "statsmodels.api",
     "sympy": "sympy",
-    "chalkbook.interactive.exercises": "stepcheck.grammar",
+    "chalkbook.interactive.exercises": "stepcheck.tex.grammar",
 }
 # Libraries read these as they are imported, which for a forked kernel is too early.
 SETS_ENVIRONMENT = re.compile(r"environ\b|putenv|dotenv|%(set_)?env")

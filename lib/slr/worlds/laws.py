@@ -97,7 +97,7 @@ class Law:
         """
         own = [self.error(i, value) for i, value in enumerate(x)]
         if self.iid:
-            return [(Fraction(1), [_two_values(*error[:3]) for error in own])]
+            return [(Fraction(1), [two_values(*error[:3]) for error in own])]
         unit = self.shape.u_unit
         parts = []
         for i, error in enumerate(own):
@@ -111,7 +111,7 @@ class Law:
             parts.append((error.mean + 2 * signal * unit, loading, variance, error.high))
         shocks = [(Fraction(1, 3), 2), (Fraction(2, 3), -1)]  # mean 0, variance 2
         return [
-            (p, [_two_values(mean + loading * shock, v, high) for mean, loading, v, high in parts])
+            (p, [two_values(mean + loading * shock, v, high) for mean, loading, v, high in parts])
             for p, shock in shocks
         ]
 
@@ -123,7 +123,7 @@ class Law:
         return (x == first) - p, p * (1 - p)
 
 
-def _two_values(mean: Fraction, variance: Fraction, high: Fraction) -> Lottery[Fraction]:
+def two_values(mean: Fraction, variance: Fraction, high: Fraction) -> Lottery[Fraction]:
     """The two-point distribution with this mean and variance, one point of which is mean + high."""
     p = variance / (high**2 + variance)
     return [(p, mean + high), (1 - p, mean - variance / high)]

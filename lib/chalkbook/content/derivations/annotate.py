@@ -4,12 +4,13 @@ from html import escape
 from typing import Any
 
 from docutils import nodes
+from docutils.utils import get_source_line
 from sphinx.addnodes import pending_xref
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from chalkbook.content.derivations.blocks import Block, Step
-from chalkbook.content.derivations.ledger import ledger
-from chalkbook.content.derivations.verdicts import Judgement, paired
+from chalkbook.content.derivations.ledger import is_strict, ledger
+from chalkbook.content.derivations.verdicts import Judgement, listed, paired
 from chalkbook.content.theorems import Statements, assumption_link
 from chalkbook.core import order
 from stepcheck import Counterexample
@@ -46,6 +47,32 @@ def without_this(tag: str, example: Counterexample) -> str:
     )
 
 
+def as_taken(taken: dict[str, str]) -> str:
+    """Such as "Tested with a and b as any numbers, and e as Euler's number.", or nothing."""
+    groups: dict[str, list[str]] = {}
+    for letter, meaning in taken.items():
+        groups.setdefault(meaning, []).append(letter)
+    parts = [
+        f"{listed(letters)} as {meaning}{'s' * (len(letters) > 1 and meaning.startswith('any'))}"
+        for meaning, letters in groups.items()
+    ]
+    return f"Tested with {'; '.join(parts)}." if parts else ""
+
+
+def remark(verdict: Judgement, is_theorem: bool) -> str:
+    """What to say under a display. In a book that tests them all, there is seldom anything."""
+    if not verdict["tested"]:
+        return "Not tested." * verdict["remark"]
+    if verdict["simulated"]:
+        return f"≈ Tested by simulation. {as_taken(verdict['taken'])}".strip()
+    words = as_taken(verdict["taken"]) or "Tested." * is_theorem
+    return words and f"✓ {words}"
+
+
+def note(text: str, style: str) -> list[nodes.paragraph]:
+    return [nodes.paragraph(text, text, classes=[style])] if text else []
+
+
 class AnnotateSteps(SphinxPostTransform):
     default_priority = order.ANNOTATE_STEPS
 
@@ -57,18 +84,25 @@ class AnnotateSteps(SphinxPostTransform):
             block.label: block for blocks in book.blocks.values() for block in blocks
         }
         judged = {
-            (block.source, step.line): (step, verdict)
+            (block.source, step.line): (block, step, verdict)
             for block, step, verdict in paired(book.blocks[page], book.verdicts[page])
-            if block.kind == "derivation"
         }
+        taken: dict[nodes.Element, dict[str, str]] = {}
         for node in list(self.document.findall(nodes.container)):
             if found := judged.get((node.source or "", node.get("step_line"))):
-                self.annotate(node, *found)
+                self.annotate(node, *found[1:])
+                taken.setdefault(node.parent, {}).update(found[2]["taken"])
+        for derivation, letters in taken.items():
+            derivation.extend(note(as_taken(letters), "premise"))
+        for display in list(self.document.findall(nodes.math_block)):
+            if found := judged.get((get_source_line(display)[0] or "", display.get("step_line"))):
+                words = remark(found[2], found[0].states_a_theorem and not is_strict(self.env))
+                display.parent.insert(display.parent.index(display) + 1, note(words, "test-note"))
 
     def annotate(self, node: nodes.Element, step: Step, verdict: Judgement) -> None:
         if verdict["problem"]:
             return
-        node["classes"] += ["tested"] * verdict["tested"]
+        node["classes"] += ["tested"] * verdict["tested"] + ["simulated"] * verdict["simulated"]
         why = node[-1]
         for name in step.citations:
             result = self.labels.get(name.lower())

@@ -40,9 +40,13 @@ class Block:
     source: str = ""  # the file, which may be one that the page includes
     theorem: str = ""  # the label of the theorem that it states or proves
     in_proof: bool = False
-    assumes: tuple[str, ...] = ()
+    assumes: tuple[str, ...] = ()  # for an assumption or its display, its own tag
     anchor: str = ""  # a numbered statement's id in the HTML
     title: tuple[tuple[bool, str], ...] = ()  # pieces of text, and whether each is maths
+
+    @property
+    def states_a_theorem(self) -> bool:
+        return self.kind == "display" and bool(self.theorem) and not self.in_proof
 
 
 class Context(NamedTuple):
@@ -50,10 +54,13 @@ class Context(NamedTuple):
 
     inside: str = ""  # "proof", or the kind of the nearest enclosing numbered statement
     theorem: str = ""  # the label of the theorem that is being stated or proved
+    tags: tuple[str, ...] = ()  # the tag of the assumption that is being stated
 
     @staticmethod
     def of_statement(statement: Block) -> "Context":
-        return Context(statement.kind, statement.label if statement.kind in PROVABLE else "")
+        if statement.kind in PROVABLE:
+            return Context(statement.kind, statement.label)
+        return Context(statement.kind, tags=statement.assumes * (statement.kind == "assumption"))
 
     @staticmethod
     def of_proof(theorem: str) -> "Context":
@@ -66,7 +73,9 @@ class Context(NamedTuple):
         return self._block("display", [display_step(tex, line, self.inside)], label, source)
 
     def _block(self, kind: str, steps: list[Step], label: str, source: str) -> Block:
-        return Block(kind, steps, label.lower(), source, self.theorem, self.inside == "proof")
+        return Block(
+            kind, steps, label.lower(), source, self.theorem, self.inside == "proof", self.tags
+        )
 
 
 def derivation_steps(lines: list[str], first_line: int) -> list[Step]:

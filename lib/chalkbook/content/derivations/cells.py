@@ -3,10 +3,12 @@
 import re
 from functools import lru_cache
 
-from stepcheck.brackets import outside_brackets
+from stepcheck.tex.brackets import outside_brackets
 
 TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|:=|.")
-RELATION = re.compile(r":?=|[<>]|\\(le|leq|ge|geq|ne|neq|coloneqq|approx|sim|to)")
+RELATION = re.compile(
+    r":?=|[<>]|\\(le|leq|ge|geq|ne|neq|coloneqq|approx|sim|to|succeq|succ|preceq|prec|subset|subseteq)"
+)
 OPENERS = ("{", "(", "[", r"\{", r"\left", r"\begin", r"\lvert")
 CLOSERS = ("}", ")", "]", r"\}", r"\right", r"\end", r"\rvert")
 # About how many characters of maths fit on a phone, and beside a reason on a wide page.

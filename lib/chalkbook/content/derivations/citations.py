@@ -14,7 +14,9 @@ UNMARKED = (
 class Task(NamedTuple):
     """One step to test, with everything that its verdict depends on except the earlier steps."""
 
-    kind: str  # a step's kind, or heading
+    # A step's kind, or heading. In a book that does not check every display, a theorem's display
+    # is optional (it is tested, but may fail) or unproved (it is marked as not for testing).
+    kind: str
     tex: str = ""
     continues: bool = False  # whether it follows another line of the same derivation
     cited: tuple[str, ...] = ()  # the assumptions that it cites by tag
@@ -33,6 +35,12 @@ class Results:
         for block in blocks:
             if block.in_proof:
                 self.proofs.setdefault(block.theorem, []).append(block)
+        self.has_derivations = any(block.kind == "derivation" for block in blocks)
+        # The TeX of each assumption, by its tag.
+        self.stated: dict[str, str] = {}
+        for block in blocks:
+            for tag in block.assumes if block.kind == "display" else ():
+                self.stated[tag] = rf"{self.stated.get(tag, '')} \quad {block.steps[0].tex}"
         self._reached: dict[str, set[str]] = {}
         self._assumed: dict[str, set[str]] = {}
 
@@ -71,6 +79,11 @@ class Results:
             for k, step in enumerate(block.steps):
                 if strict or block.kind == "derivation" or step.kind == "step":
                     yield self._task(block, step, continues=k > 0)
+                elif block.states_a_theorem and self.has_derivations:
+                    task = self._task(block, step, continues=False)
+                    yield task._replace(
+                        kind="unproved" if step.kind != "statement" else "optional", fault=""
+                    )
                 else:
                     yield Task("unmarked")
 

@@ -10,17 +10,23 @@ from chalkbook.content.derivations.blocks import Step, derivation_steps
 from chalkbook.content.derivations.cells import breakable, layout_classes, three_cells
 from chalkbook.content.derivations.styles import require_styles
 from chalkbook.content.directives import first_content_line
-from stepcheck import declaration
+from stepcheck import Declaration, declaration
 
 OPENING = {
     "constant": "For any",
     "integer": "For any whole number",
-    "random": "For any random",
     "independent": "For any independent random",
-    "iid": "For any independent and identically distributed",
-    "function": "For any function",
+    "independent event": "For any independent events",
+    "partition": "For any partition",
     "fix": "Hold fixed",
 }
+
+
+def opening(parts: Declaration) -> str:
+    kind = parts.kind.replace("iid", "independent and identically distributed")
+    if kind.startswith("normal") and "Cov" not in parts.constraints and {*parts.names} & {*",_"}:
+        kind = f"independent {kind}"
+    return OPENING.get(kind, f"For any {kind}")
 
 
 class Derivation(SphinxDirective):
@@ -55,10 +61,13 @@ class Derivation(SphinxDirective):
         parts = declaration(step.tex)
         assert parts
         node = self.placed(nodes.paragraph(classes=["premise"]), step)
-        words = (OPENING[parts.kind] + " ", " that depends only on ", " with ")
-        for word, tex in zip(
-            words, (parts.names, parts.depends_on, parts.constraints), strict=True
-        ):
+        pieces = {
+            opening(parts) + " ": parts.names,
+            " that depends only on ": parts.depends_on,
+            " of length " if "vector" in parts.kind else " of shape ": parts.shape,
+            " with ": parts.constraints,
+        }
+        for word, tex in pieces.items():
             tex = re.sub(r",(?![^{(\[]*[})\]])", r",\\ \\allowbreak ", tex)
             node += [nodes.Text(word), self.placed(nodes.math(tex, tex), step)] if tex else []
         if step.reason:

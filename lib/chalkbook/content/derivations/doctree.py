@@ -25,7 +25,9 @@ def _scan(page: str, parent: nodes.Element, context: Context) -> Iterator[Block]
             source, line = get_source_line(node)
             label = node.get("label") or ""
             if isinstance(node, nodes.math_block):
-                yield context.display(node.astext(), line or 0, label, source or "")
+                display = context.display(node.astext(), line or 0, label, source or "")
+                node["step_line"] = display.steps[0].line  # for `annotate` to find it by
+                yield display
             else:
                 steps = [Step(*step) for step in node["derivation"]]
                 yield context.derivation(steps, label, source or "")

@@ -17,6 +17,7 @@ from chalkbook.content.derivations.blocks import Block, definitions
 from chalkbook.content.derivations.citations import Results, Task
 from chalkbook.content.derivations.doctree import blocks_in
 from chalkbook.content.derivations.markdown import read_blocks
+from chalkbook.content.derivations.styles import require_styles
 from chalkbook.content.derivations.verdicts import (
     Judgement,
     book_checker,
@@ -80,6 +81,8 @@ def note_page(app: Sphinx, doctree: nodes.document) -> None:
     blocks = list(blocks_in(app.env.docname, doctree))
     if any(map(matters, blocks)):
         ledger(app.env).blocks[app.env.docname] = blocks
+        if any(block.kind == "display" for block in blocks):  # it may get a note on its test
+            require_styles(app.env)
 
 
 def check(app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -91,24 +94,24 @@ def check(app: Sphinx, env: BuildEnvironment) -> list[str]:
     notation_page = env.config.chalkbook_notation.removesuffix(".md")
     if notation_page and notation_page not in env.found_docs:
         logger.warning(f"chalkbook_notation names {notation_page}, which is not in _toc.yml")
-    judges = _judges(app)
+    judges, stated = _judges(app), tuple(results.stated.items())
     for page, blocks in sorted(book.blocks.items()):
         tasks: list[Task] = list(results.tasks(blocks, is_strict(env)))
         lines = [] if page == notation_page else shared
-        key = [judges, lines, tasks]
+        key = [judges, lines, stated, tasks]
         if book.judged.get(page) == key:
             continue
         verdicts = store(app, "verdicts").get(key)
         if verdicts is None:
-            verdicts = judge_page(_checker(app, digest(judges), tuple(lines)), tasks)
+            verdicts = judge_page(_checker(app, digest(judges), tuple(lines), stated), tasks)
             toolchain(app).late.note()
             store(app, "verdicts").put(key, verdicts)
         if verdicts != book.verdicts.get(page):
             changed.append(page)
         book.judged[page], book.verdicts[page] = key, verdicts
-    for page in _at_fault(book, notation_page):
-        for place, message in problems(book.blocks[page], book.verdicts[page]):
-            logger.warning(message, location=place)
+    judged = [(book.blocks[page], book.verdicts[page]) for page in _at_fault(book, notation_page)]
+    for place, message in problems(judged, results):
+        logger.warning(message, location=place)
     # What a report can show of each page.
     reported = {
         page: [
@@ -130,9 +133,11 @@ def _judges(app: Sphinx) -> list[Any]:
 
 
 @lru_cache(maxsize=2)
-def _checker(app: Sphinx, judges: str, lines: tuple[str, ...]) -> Checker:
+def _checker(
+    app: Sphinx, judges: str, lines: tuple[str, ...], stated: tuple[tuple[str, str], ...]
+) -> Checker:
     """It remembers its findings for as long as the `judges` stay the same."""
-    return book_checker(load_worlds(app.config.chalkbook_worlds, Path(app.srcdir)), lines)
+    return book_checker(load_worlds(app.config.chalkbook_worlds, Path(app.srcdir)), lines, stated)
 
 
 def _at_fault(book: Ledger, notation_page: str) -> list[str]:

@@ -29,6 +29,7 @@ def counts(judged: Iterable[Judged]) -> dict[str, int | str]:
     return {
         "displays": len(steps),
         "tested": kinds["tested"],
+        "simulated": sum(verdict["simulated"] for _, verdict in steps),
         "definitions": kinds["definition"] + kinds["convention"] + kinds["statement"],
         "assumptions": kinds["assumption"],
         "untestable": kinds["untestable"],

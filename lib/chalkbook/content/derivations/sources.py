@@ -25,7 +25,7 @@ class Sources:
             self._configure(root)
         self.add({str(file): read_blocks(file) for file in files if file.suffix == ".md"})
         lines: list[str] = definitions(read_blocks(self.notation)) if self.notation else []
-        self.checker = book_checker(self.worlds, lines)
+        self.checker = book_checker(self.worlds, lines, ())
 
     def _configure(self, root: Path) -> None:
         path = root / "_config.yml"
@@ -53,7 +53,10 @@ class Sources:
         return list(self.results.tasks(self.pages[page], strict=bool(self.worlds or self.notation)))
 
     def checker_for(self, page: str) -> Checker:
-        return Checker(self.worlds) if page == str(self.notation) else self.checker.copy()
+        checker = Checker(self.worlds) if page == str(self.notation) else self.checker.copy()
+        for tag, tex in self.results.stated.items():
+            checker.assume(tag, tex)
+        return checker
 
     def judge(self, page: str) -> list[Judgement]:
         return judge_page(self.checker_for(page), self.tasks(page))

@@ -3,14 +3,15 @@
 import importlib
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypedDict
 
 from chalkbook.content.derivations.blocks import Block, Step
-from chalkbook.content.derivations.citations import Task
-from stepcheck import Checker, Unreadable
+from chalkbook.content.derivations.citations import Results, Task
+from stepcheck import CannotTell, Checker, Counterexample, Unreadable
 
 READ = ("step", "statement", "definition", "declaration")
 WORLDS_INTERFACE = ("ASSUMPTIONS", "SYMBOLS", "GIVEN", "IMPLICIT", "worlds", "extremes", "examples")
@@ -22,6 +23,9 @@ class Judgement(TypedDict):
     problem: str  # the message for the author; empty if there is none
     row: int  # which line of a display the problem is on
     tested: bool
+    simulated: bool  # whether that was by simulation
+    remark: bool  # whether the page must say if it was tested: not all such displays are
+    taken: dict[str, str]  # how each undeclared letter was read
     uses: list[str]  # the assumptions that it cites, inherits or needs without saying
     without: dict[str, dict[str, Any]]  # for each cited assumption, a counterexample
 
@@ -41,12 +45,16 @@ def load_worlds(name: str, root: Path) -> ModuleType | None:
     return worlds
 
 
-def book_checker(worlds: Any, notation: Iterable[str]) -> Checker:
-    """A checker that knows the book's notation.
+def book_checker(
+    worlds: Any, notation: Iterable[str], stated: Iterable[tuple[str, str]]
+) -> Checker:
+    """A checker that knows the book's notation, and the TeX of each assumption that it states.
 
     A definition that cannot be read is skipped. It is reported when the notation page is checked.
     """
     checker = Checker(worlds)
+    for tag, tex in stated:
+        checker.assume(tag, tex)
     for line in notation:
         try:
             checker.read(line)
@@ -64,9 +72,24 @@ def judge_page(checker: Checker, tasks: Iterable[Task]) -> list[Judgement]:
 def judge(checker: Checker, task: Task) -> Judgement:
     """Test one step. The checker keeps the step's definitions and right side for the next one."""
     uses = sorted({*task.cited, *task.inherited})
-    verdict = Judgement(problem=task.fault, row=0, tested=False, uses=uses, without={})
+    verdict = Judgement(
+        problem=task.fault,
+        row=0,
+        tested=False,
+        simulated=False,
+        remark=task.kind in ("optional", "unproved"),
+        taken={},
+        uses=uses,
+        without={},
+    )
     if not task.continues:
         checker.start_passage(new_section=task.kind == "heading")
+    if verdict["remark"]:
+        # The theorem's words may say what its display does not, so a failure is no fault.
+        with suppress(Unreadable):
+            if task.kind == "optional":
+                _test(checker.copy(), task, verdict)
+        return verdict
     try:
         if task.kind in READ:
             problem = _test(checker, task, verdict)
@@ -78,46 +101,71 @@ def judge(checker: Checker, task: Task) -> Judgement:
         start = before.rpartition("\n")[2]
         line = start + after.partition("\n")[0]
         pointer = f"\n  {line[max(0, len(start) - 60) :][:120]}\n  {' ' * min(len(start), 60)}^"
-        verdict["problem"] = f"this cannot be checked: {error.message}{pointer}"
+        if isinstance(error, CannotTell):
+            verdict["problem"] = (
+                f"the checker cannot tell if this holds: {error.message}\n  {_one_line(task)}"
+            )
+        else:
+            verdict["problem"] = f"this cannot be checked: {error.message}{pointer}"
         verdict["row"] = before.count("\n")
     beyond = [
         name for name in verdict["uses"] if task.allowed is not None and name not in task.allowed
     ]
     if beyond and not verdict["problem"]:
         verdict["problem"] = (
-            f"this step rests on {_listed(beyond)}, but its theorem's :assumes: does not"
+            f"this step rests on {listed(beyond)}, but its theorem's :assumes: does not"
         )
     return verdict
 
 
 def _test(checker: Checker, task: Task, verdict: Judgement) -> str:
-    claims = checker.read(task.tex)
+    before, claims = checker.copy(), checker.read(task.tex)
     known = checker.assumptions
     if unknown := [name for name in task.cited if name not in known]:
         choices = (
             f"one of {', '.join(known)}" if known else "an assumption of any configured worlds"
         )
         return f"{unknown[0]} is neither the label of a result nor {choices}"
-    holding = [name for name in verdict["uses"] if name in known]
+    # An inherited assumption may be in words alone, or about other symbols.
+    usable = checker.usable(claims) if checker.stated.keys() & task.inherited else known
+    holding = [name for name in verdict["uses"] if name in (*usable, *task.cited)]
     result = checker.test(claims, holding)
     if not result.holds:
-        example = result.counterexample.text() if result.counterexample else "The sides are equal."
-        missing = checker.missing(claims, holding)
-        subject = "statement" if task.kind == "statement" else "step"
-        lack = "assume" if task.kind == "statement" else "cite"
-        start = f"needs {_listed(missing)}, which it does not {lack}" if missing else "is false"
-        return f"this {subject} {start}:\n  {' '.join(task.tex.split())}\n{example}"
-    verdict["tested"] = bool(claims)
+        example = result.counterexample or Counterexample.in_words("The sides are equal.")
+        cause = _cause(before, task, holding, checker.missing(claims, holding))
+        return f"{cause}:\n  {_one_line(task)}\n{example.text()}"
+    verdict["tested"], verdict["simulated"] = bool(claims), result.simulated
+    verdict["taken"] = dict(result.taken)
     verdict["uses"] = sorted({*verdict["uses"], *result.implicit})
     for name in task.cited if all(claim.sign != r"\ne" for claim in claims) else ():
         counterexample = checker.without(claims, holding, name)
         if counterexample is None:
-            return f"this step cites {name}, but holds without it:\n  {' '.join(task.tex.split())}"
-        verdict["without"][name] = asdict(counterexample)
+            return f"this step cites {name}, but holds without it:\n  {_one_line(task)}"
+        if counterexample.has_case:
+            verdict["without"][name] = asdict(counterexample)
     return ""
 
 
-def _listed(names: list[str]) -> str:
+def _cause(before: Checker, task: Task, holding: list[str], missing: list[str] | None) -> str:
+    """Why a step is false. `before` is the checker as it stood before reading the step."""
+    subject, verb = ("statement", "assume") if task.kind == "statement" else ("step", "cite")
+    if earlier := before.before_heading():
+        with suppress(Unreadable):
+            if earlier.check(task.tex, holding).holds:
+                return (
+                    f"this {subject} needs the `fix` or the redefinition of the data from an "
+                    "earlier section, which ended at the next heading. Repeat it in this section"
+                )
+    if missing:
+        return f"this {subject} needs {listed(missing)}, which it does not {verb}"
+    return f"this {subject} is false"
+
+
+def _one_line(task: Task) -> str:
+    return " ".join(task.tex.split())
+
+
+def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
@@ -133,8 +181,23 @@ def paired(
             yield block, step, next(remaining)
 
 
-def problems(blocks: list[Block], verdicts: list[Judgement]) -> Iterator[tuple[str, str]]:
-    """Each problem's file and line, and its message."""
-    for block, step, verdict in paired(blocks, verdicts):
-        if verdict["problem"]:
-            yield f"{block.source}:{step.line + verdict['row']}", verdict["problem"]
+def problems(
+    pages: Iterable[tuple[list[Block], list[Judgement]]], results: Results
+) -> list[tuple[str, str]]:
+    """Each problem's file and line, and its message. Likely causes come before their effects."""
+    found = [each for page in pages for each in paired(*page) if each[2]["problem"]]
+
+    def labels(block: Block) -> set[str]:
+        return {block.label, block.theorem} - {""}
+
+    def rank(problem: tuple[Block, Step, Judgement]) -> tuple[bool, int]:
+        block, step, _ = problem
+        cited = {name.lower() for name in step.citations} & results.by_label.keys()
+        reached = {label for name in cited for label in results.reached(name)} - labels(block)
+        gives_meaning = step.kind in ("definition", "declaration")
+        return not gives_meaning, sum(bool(reached & labels(other)) for other, _, _ in found)
+
+    return [
+        (f"{block.source}:{step.line + verdict['row']}", verdict["problem"])
+        for block, step, verdict in sorted(found, key=rank)
+    ]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from stepcheck.brackets import outside_brackets
+from stepcheck.tex.brackets import outside_brackets
 
 # Commands that MathJax has and KaTeX lacks.
 MISSING_COMMANDS = r"""

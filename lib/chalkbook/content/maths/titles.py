@@ -11,7 +11,7 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 from chalkbook.content.maths import dialect, engine
 from chalkbook.content.maths.pages import formulas_in
 from chalkbook.core import order
-from stepcheck.plaintext import SUBSCRIPTS, as_script
+from stepcheck.tex.plaintext import SUBSCRIPTS, as_script
 
 LOWERED = SUBSCRIPTS | {"(": "₍", ")": "₎"}
 RAISED = dict(zip("0123456789+−=()inkxT′∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱⁿᵏˣᵀ′*", strict=True))

@@ -25,7 +25,7 @@ def _check(task: dict[str, Any], own: list[str], seed: int | None) -> list[dict[
     if task["kind"] == "number":
         return calculations.draws(task, seed)
     if task["kind"] == "false-step":
-        return [steps.counterexample(task)]
+        return [shown] if (shown := steps.counterexample(task)) else []
     with like_the_browser(own):
         (programs if task["kind"] == "code" else steps).verify(task)
     return []

@@ -10,10 +10,10 @@ from typing import Any
 
 from chalkbook.interactive.exercises.verdicts import Feedback, Unsound, feedback
 from chalkbook.interactive.live.runner import Emit, forget
-from stepcheck import Checker, Counterexample, Unreadable
-from stepcheck.brackets import outside_brackets
-from stepcheck.layout import parse
-from stepcheck.plaintext import plain
+from stepcheck import CannotTell, Checker, Counterexample, Unreadable
+from stepcheck.tex.brackets import outside_brackets
+from stepcheck.tex.layout import parse
+from stepcheck.tex.plaintext import plain
 
 OPERATORS = {
     "sum": "a sum",
@@ -38,8 +38,12 @@ def grade(emit: Emit, task: dict[str, Any], typed: str) -> Feedback:
             if not result.holds:
                 assert result.counterexample
                 example = blocks(result.counterexample)
+                if not result.counterexample.has_case:
+                    return feedback("wrong", "That step is false.")
                 return {**feedback("wrong", "That step is false here:"), "example": example}
         wrong_form = _wrong_form(task, checker, sides[-1])
+    except CannotTell as error:
+        return feedback("unclear", f"The checker cannot tell if that holds: {error.message}.")
     except Unreadable as error:
         return feedback("unclear", f"The checker cannot read that: {_for_students(error.message)}.")
     if wrong_form:
@@ -66,7 +70,7 @@ def verify(task: dict[str, Any]) -> None:
 
 
 def counterexample(task: dict[str, Any]) -> dict[str, Any]:
-    """The case against the false step. Raises Unsound unless that is the only false one."""
+    """The case against the false step, if it is small. Raises Unsound unless only that is false."""
     checker, found = _checker(task), {}
     for number, step in enumerate(task["steps"], 1):
         try:
@@ -78,7 +82,7 @@ def counterexample(task: dict[str, Any]) -> dict[str, Any]:
         if number == task["false"]:
             if example is None:
                 raise Unsound(f"step {number} should be false, but it holds", f"step {number}")
-            found = blocks(example)
+            found = blocks(example) if example.has_case else {}
         elif not result.holds:
             message = f"step {number} is false, though :answer: is {task['false']}"
             raise Unsound(f"{message}\n{example.text() if example else ''}", f"step {number}")

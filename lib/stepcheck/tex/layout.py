@@ -1,12 +1,13 @@
 """TeX as the reader sees it: rows of atoms, each with its subscript and superscript.
 
-This is syntax only; `reader` gives it a meaning. Spellings that print alike, such as `x_{i}` and
+This is syntax only; `reading` gives it a meaning. Spellings that print alike, such as `x_{i}` and
 `x_i`, parse to the same row. Braces are invisible in print, so `{a + b}c` is read as `a + bc`.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,7 +16,20 @@ from stepcheck.errors import Unreadable
 LONGEST = 2000
 DEEPEST = 30
 
-ACCENTS = {r"\hat", r"\tilde", r"\bar", r"\check", r"\dot", r"\mathbf", r"\mathcal"}
+ACCENTS = {
+    r"\hat",
+    r"\tilde",
+    r"\bar",
+    r"\check",
+    r"\dot",
+    r"\ddot",
+    r"\vec",
+    r"\mathbf",
+    r"\mathcal",
+}
+BRACKETS = ("()", "[]", r"\{\}")
+# The atoms that stand for several spellings. In the first two, each row inside is one line.
+MATRIX, CASES, INDICATOR, PLIM_ARROW = "a matrix", "a list of cases", "𝟙", "→p"
 
 
 class Atom(NamedTuple):
@@ -58,20 +72,42 @@ def as_word(row: Row) -> Row:
     return row
 
 
-def _refuse_deep(row: Row, depth: int) -> None:
+def atoms_in(row: Row) -> Iterator[Atom]:
+    """Every atom of the row, at any depth."""
     for atom in row:
-        if depth > DEEPEST:
-            raise Unreadable(f"this is nested more than {DEEPEST} deep", atom.position)
+        yield atom
         for part in (*atom.inside, atom.sub, atom.sup):
-            _refuse_deep(part, depth + 1)
+            yield from atoms_in(part)
+
+
+def _tidied(row: Row, depth: int = 0, has_columns: bool = False) -> Row:
+    """The row without the & signs that only align it. Refuses a row that is nested too deep."""
+    if row and depth > DEEPEST:
+        raise Unreadable(f"this is nested more than {DEEPEST} deep", row[0].position)
+    return tuple(
+        Atom(
+            atom.text,
+            atom.position,
+            tuple(
+                _tidied(p, depth + 1, atom.text.startswith((MATRIX, CASES))) for p in atom.inside
+            ),
+            _tidied(atom.sub, depth + 1),
+            _tidied(atom.sup, depth + 1),
+        )
+        if atom.inside or atom.scripted
+        else atom
+        for atom in row
+        if has_columns or atom.text != "&" or atom.scripted
+    )
 
 
 @lru_cache(maxsize=4096)
 def parse(tex: str) -> Row:
     if len(tex) > LONGEST:
         raise Unreadable(f"this is longer than {LONGEST} characters", LONGEST)
-    from stepcheck.grammar import lay_out  # lark is slow to load, and a cached build needs none
+    from stepcheck.tex.grammar import lay_out  # lark is slow to load, and a cached build needs none
 
-    row = lay_out(tex)
-    _refuse_deep(row, 0)
-    return row
+    try:
+        return _tidied(lay_out(tex))
+    except RecursionError:
+        raise Unreadable(f"this is nested more than {DEEPEST} deep") from None

@@ -1,12 +1,13 @@
 """Rows of TeX as plain Unicode text, for counterexamples and messages."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 from string import ascii_lowercase
 
-from stepcheck.layout import Atom, Row, as_word
+from stepcheck.tex.layout import CASES, MATRIX, Atom, Row, as_word
 
-OVER_AN_INDEX = {r"\sum": "sum", r"\prod": "product", r"\max": "largest", r"\min": "largest"}
+OVER_AN_INDEX = (r"\sum", r"\prod", r"\max", r"\min", r"\bigcup", r"\bigcap")
 SIGNS = {
     r"\le": " ≤ ",
     r"\ge": " ≥ ",
@@ -25,6 +26,31 @@ SIGNS = {
     r"\min": "min",
     r"\partial": "∂",
     r"\dots": "…",
+    r"\cap": " ∩ ",
+    r"\cup": " ∪ ",
+    r"\bigcap": "∩",
+    r"\bigcup": "∪",
+    r"\setminus": " ∖ ",
+    r"\emptyset": "∅",
+    r"\int": "∫",
+    r"\infty": "∞",
+    r"\to": "→",
+    r"\top": "T",
+    r"\otimes": " ⊗ ",
+    r"\sim": " ~ ",
+    r"\|": "‖",
+    "&": ", ",
+}
+# What goes before, between and after the rows inside an atom.
+AROUND = {
+    **{pair: (pair[0], "", pair[1]) for pair in ("()", "[]", "||")},
+    r"\{\}": ("{", "", "}"),
+    r"\|\|": ("‖", "", "‖"),
+    "floor": ("⌊", "", "⌋"),
+    "ceil": ("⌈", "", "⌉"),
+    r"\binom": ("C(", ", ", ")"),
+    MATRIX: ("[", "; ", "]"),
+    CASES: ("{", "; ", "}"),
 }
 MARKS = {r"\hat": "\u0302", r"\tilde": "\u0303", r"\bar": "\u0304", r"\check": "\u030c"}
 SUBSCRIPTS = dict(
@@ -54,6 +80,7 @@ def plain(row: Row, indices: Mapping[str, int] | None = None) -> str:
         text += _base(atom, indices, len(row) > 1 or bool(atom.sup))
         text += _script(sub, SUBSCRIPTS, "_") + _script(atom.sup, SUPERSCRIPTS, "^")
         text += " " if atom.text in OVER_AN_INDEX else ""
+    text = re.sub(r"(?<=[a-z]) (?=[(\[^_²])", "", text)  # no space in log(x)
     return "−" + text[3:] if text.startswith(" − ") else text
 
 
@@ -76,11 +103,17 @@ def _script(row: Row, letters: dict[str, str], mark: str) -> str:
 
 
 def _base(atom: Atom, indices: Mapping[str, int], needs_brackets: bool) -> str:
+    if (name := atom.text.rstrip("'*")) and name != atom.text:
+        return _base(atom._replace(text=name), indices, True) + atom.text[len(name) :]
     if not atom.inside:
-        return SIGNS.get(atom.text) or (atom.text[0] == "\\" and greek(atom.text)) or atom.text
+        word = atom.text[0] == "\\" and (greek(atom.text) or f"{atom.text[1:]} ")
+        return SIGNS.get(atom.text) or word or atom.text
     inner = plain(atom.inside[0], indices)
-    if atom.text in ("()", "[]", "||", r"\{\}"):
-        return atom.text.lstrip("\\")[0] + inner + atom.text[-1]
+    if atom.text in AROUND:
+        start, between, end = AROUND[atom.text]
+        return start + between.join(plain(part, indices) for part in atom.inside) + end
+    if atom.text == r"\sqrt" and len(atom.inside) == 2:
+        return f"({inner})^(1/{plain(atom.inside[1], indices)})"
     if atom.text in (r"\frac", r"\sqrt"):
         parts = [plain(part, indices) for part in atom.inside]
         for k, part in enumerate(atom.inside):
@@ -91,7 +124,7 @@ def _base(atom: Atom, indices: Mapping[str, int], needs_brackets: bool) -> str:
         if atom.text == r"\sqrt":
             return "√" + parts[0]
         return f"({'/'.join(parts)})" if needs_brackets else "/".join(parts)
-    if atom.text == r"\mathbf" and inner in ascii_lowercase:
+    if atom.text == r"\mathbf" and len(inner) == 1 and inner in ascii_lowercase:
         return "".join(unicodedata.lookup(f"MATHEMATICAL BOLD SMALL {c}") for c in inner)
     if atom.text == r"\hat" and len(inner) > 1:
         return f"estimated {inner}"

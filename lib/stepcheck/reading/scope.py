@@ -5,23 +5,26 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 
-from stepcheck.layout import Atom, Row, spelling, split
-from stepcheck.tree import SIZE, Node
+from stepcheck.operators.algebra import SIZE
+from stepcheck.operators.node import Node
+from stepcheck.tex.layout import ACCENTS, Atom, Row, spelling, split
+from stepcheck.tex.plaintext import greek
 
 INDEX_LETTERS = ("i", "j", "k", "l")
 BARS = (r"\mid", "|")
 
 
-@dataclass
+@dataclass(eq=False)
 class Scope:
     lenient: bool  # whether a letter that was never declared is any constant
     meanings: dict[str, Node] = field(default_factory=lambda: {"n": SIZE})
-    words: set[str] = field(
-        default_factory=lambda: {"Var", "Cov", "Corr"}
-    )  # names of several letters
+    words: set[str] = field(default_factory=lambda: {"Var", "Cov", "Corr"})  # several letters each
     book_wide: frozenset[str] = frozenset()  # the names that the whole book shares
     redefined_data: dict[Node, Node] = field(default_factory=dict)  # as by y_i := …
     fixed: bool = False  # whether a `fix` line has made the regressor non-random
+    ended: Scope | None = None  # the last section that had either of those two
+    numbers: frozenset[str] = frozenset()  # undeclared letters that have been used as numbers
+    integrated: str = ""  # the variable of the last integral, which [F]_a^b then evaluates
 
     def copy(self) -> Scope:
         return replace(
@@ -36,6 +39,22 @@ class Scope:
         self.book_wide -= {key}
         if word := re.match("[a-zA-Z][a-zA-Z0-9]+", key):
             self.words.add(word[0])
+
+
+class AnyFunction(Node):
+    """AnyFunction(name): the meaning of a name that `let function` declares."""
+
+
+def is_name(atom: Atom) -> bool:
+    text = atom.text.rstrip("'*")
+    is_word = text.isalnum() and text[:1].isalpha() and not atom.inside
+    return text in ACCENTS or is_word or (text[:1] == "\\" and bool(greek(text)))
+
+
+def unprimed(atom: Atom) -> tuple[Atom, int]:
+    """The atom without its primes, and how many it had."""
+    text = atom.text.rstrip("'")
+    return atom._replace(text=text), len(atom.text) - len(text)
 
 
 def symbol_key(atom: Atom) -> str:
@@ -54,6 +73,17 @@ def pair_key(atom: Atom) -> str:
 def subscripts(atom: Atom) -> list[Row]:
     rows = split(atom.sub, ",")
     return rows if len(rows) > 1 else [(one,) for one in atom.sub]
+
+
+def index_letters(atom: Atom) -> list[str]:
+    """The subscripts of a name such as c_i or h_{ij}, if they are all different indices."""
+    letters = [spelling(row) for row in subscripts(atom)]
+    return letters if len({*letters} & {*INDEX_LETTERS}) == len(letters) < 3 else []
+
+
+def name_key(atom: Atom) -> str:
+    """The key under which a declaration of this name is kept."""
+    return (symbol_key, sequence_key, pair_key)[len(index_letters(atom))](atom)
 
 
 def index_letter(atom: Atom) -> str | None:

@@ -1,0 +1,179 @@
+"""From a line of TeX to the claims that it makes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from stepcheck.errors import Unreadable
+from stepcheck.operators.algebra import SIZE, ZERO, Absolute, Bound, Relation, add, reciprocal
+from stepcheck.operators.calculus import Limit
+from stepcheck.operators.moments import Plim
+from stepcheck.operators.node import ANY, Node, substitute, walk
+from stepcheck.operators.symbols import Constant
+from stepcheck.reading import events, moments
+from stepcheck.reading.calculus import INFINITIES
+from stepcheck.reading.reader import Reader
+from stepcheck.reading.scope import INDEX_LETTERS, Scope
+from stepcheck.reading.state import RELATIONS, related
+from stepcheck.tex.layout import PLIM_ARROW, Atom, Row, spelling, split
+
+MOST_INDICES = 4
+SIGNS = (":=", *RELATIONS, r"\sim", PLIM_ARROW, r"\subset", r"\supset")
+SEPARATORS = (r"\quad", "\\\\", ",", ";", "and", "so", "hence")
+CONDITION_WORDS = ("for", "forall", "forevery", "foreach", "if", "when", "whenever", r"\forall")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The claim that one relation holds wherever its conditions do."""
+
+    relation: Node
+    conditions: tuple[Node, ...]
+    rows: tuple[Row, Row]  # the two sides, as written
+    parts: tuple[tuple[Row, Node], ...]  # the symbols and moments that a counterexample shows
+    fixed: bool  # whether a `fix` line is in force
+    taken: tuple[tuple[str, str], ...] = ()  # each undeclared letter, and how it was read
+
+    @property
+    def sign(self) -> str:
+        return self.relation.args[0] if isinstance(self.relation, Relation) else r"\sim"
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return walk([self.relation, *self.conditions])
+
+    @cached_property
+    def indices(self) -> list[str]:
+        return sorted({name for node in (self.relation, *self.conditions) for name in node.indices})
+
+    def changed(self, change: Callable[[Node], Node]) -> Claim:
+        """The claim with `change` applied to each of its expressions."""
+        return replace(
+            self,
+            relation=change(self.relation),
+            conditions=tuple(map(change, self.conditions)),
+            parts=tuple((row, change(node)) for row, node in self.parts),
+        )
+
+    def substituted(self, replacements: dict[Node, Node]) -> Claim:
+        return self.changed(lambda node: substitute(node, replacements)) if replacements else self
+
+
+@dataclass
+class Statement:
+    """A chain of relations, as written. Its first side is empty if it continues another."""
+
+    row: Row
+    conditions: list[Row]
+
+    @property
+    def sides(self) -> list[Row]:
+        return split(self.row, *SIGNS)
+
+    @property
+    def signs(self) -> Row:
+        return tuple(atom for atom in self.row if atom.text in SIGNS)
+
+
+def statements(row: Row) -> list[Statement]:
+    found: list[Statement] = []
+    for chunk, after in _chunks(row):
+        if len(chunk) == 1 and chunk[0].text == "()" and found and _relates(chunk[0].inside[0]):
+            found[-1].conditions += _conditions([c for c, _ in _chunks(chunk[0].inside[0])])
+            continue
+        # A chunk that could be either is taken as a claim, because conditions are not tested.
+        about_index = spelling(chunk[:1]) in INDEX_LETTERS and _relates(chunk[1:2])
+        if found and (after in CONDITION_WORDS or about_index or not _conditions([chunk])):
+            found[-1].conditions += _conditions([chunk])
+        elif found and after in ("\\\\", r"\quad") and _unfinished(found[-1].row, chunk):
+            found[-1].row += chunk
+        else:
+            found.append(Statement(chunk, []))
+    return found
+
+
+def _relates(row: Row) -> bool:
+    return any(atom.text in SIGNS for atom in row)
+
+
+def _unfinished(before: Row, chunk: Row) -> bool:
+    """Whether `chunk` continues the statement `before`, after a line break or a space."""
+    if not _relates(before) or _relates(before[-1:]) or before[-1].text in ("+", "-", r"\cdot"):
+        return True
+    return chunk[0].text in ("+", "-", r"\cdot") and not _relates(chunk)
+
+
+def _chunks(row: Row) -> list[tuple[Row, str]]:
+    """The pieces between separators, each with the separator before it.
+
+    If there are several, a word such as "for" or "if" wins, and otherwise the first.
+    """
+    chunks: list[tuple[Row, str]] = []
+    start, after = 0, ""
+    for piece in split(row, *SEPARATORS, *CONDITION_WORDS):
+        start += len(piece) + 1
+        piece = piece[:-1] if piece and piece[-1].text == "." else piece
+        if piece:
+            chunks.append((piece, after))
+            after = ""
+        if start <= len(row) and (not after or row[start - 1].text in CONDITION_WORDS):
+            after = row[start - 1].text
+    return chunks
+
+
+def _conditions(chunks: list[Row]) -> list[Row]:
+    # "for all i" and "i = 1, ..., n" say only what a free index means anyway.
+    everywhere = r"[ijkl](=1)?|2|\\dots|n"
+    return [chunk for chunk in chunks if not re.fullmatch(everywhere, spelling(chunk))]
+
+
+def claim(scope: Scope, left: Row, sign: Atom, right: Row, conditions: list[Row]) -> Claim:
+    reader = Reader(scope)
+    relation = _relation(reader, left, sign, right)
+    if relation.indices and reader.uses & {"sum", "product", "largest"}:
+        # A free i changes what \sum_{j \ne i} runs over.
+        reader = Reader(scope, free=relation.indices)
+        relation = _relation(reader, left, sign, right)
+    tests = [test for row in conditions for test in _condition(reader, row, relation)]
+    reader.finish()
+    if reader.size is not SIZE:  # `let integer n` has given n another meaning
+        tests += [Relation(r"\le", Bound(name), reader.size) for name in relation.indices]
+    taken = tuple(reader.taken.items())
+    result = Claim(relation, tuple(tests), (left, right), tuple(reader.parts), scope.fixed, taken)
+    if any(len(node.indices) > MOST_INDICES for node in result.nodes):
+        raise Unreadable(f"this has more than {MOST_INDICES} indices at once", sign.position)
+    for test in tests:  # no draw would meet "if a = b" by chance
+        relates, symbol, value = test.args
+        if relates == "=" and isinstance(symbol, Constant) and symbol not in walk([value]):
+            result = result.substituted({symbol: value})
+    return result.substituted(scope.redefined_data)
+
+
+def _condition(reader: Reader, row: Row, relation: Node) -> list[Node]:
+    """In a condition, k is an index if the claim uses it as one, and otherwise a number."""
+    return reader.chain(
+        row, of_indices=bool({*relation.indices} - {ANY}) or not reader.scope.lenient
+    )
+
+
+def _relation(reader: Reader, left: Row, sign: Atom, right: Row) -> Node:
+    if sign.text == r"\sim" and not sign.scripted:
+        return moments.distributed(reader, left, sign, right)
+    if sign.text.endswith("set") or any(events.is_event(reader, row) for row in (left, right)):
+        return events.compared(
+            sign, *(events.event(reader, r, sign.position) for r in (left, right))
+        )
+    first = reader.expression(left, sign.position)
+    if sign.text == "=" and spelling(right) in INFINITIES and isinstance(first, Limit):
+        # It tends to infinity just when its reciprocal tends to zero, and it has the right sign.
+        body = first.args[0]
+        wrong_sign = Relation("<" if INFINITIES[spelling(right)] > 0 else ">", body, ZERO)
+        return Relation(
+            "=", Limit(add(Absolute(reciprocal(body)), wrong_sign), *first.args[1:]), ZERO
+        )
+    if sign.text == PLIM_ARROW:
+        first, sign = Plim(first), sign._replace(text="=")
+    return related(sign, first, reader.expression(right, sign.position))

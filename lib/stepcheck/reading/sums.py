@@ -1,0 +1,139 @@
+"""Reading sums, products, maxima and averages."""
+
+from collections.abc import Callable
+
+from stepcheck.errors import Unreadable
+from stepcheck.operators.algebra import EACH, MINUS_ONE, ONE, Bound, multiply, reciprocal
+from stepcheck.operators.calculus import Series
+from stepcheck.operators.matrices import Entry
+from stepcheck.operators.moments import OverValues
+from stepcheck.operators.node import ANY, Node, walk
+from stepcheck.operators.sums import Largest, OverIndex, Product, Sum, term
+from stepcheck.reading.scope import INDEX_LETTERS, symbol_key
+from stepcheck.reading.state import RELATIONS, Read, Reading
+from stepcheck.tex.layout import Atom, Row, spelling, split
+
+LIMITS = r"write the limits as in \sum_{i=1}^n or \sum_{j \ne i}"
+SIGNS: dict[str, type[OverIndex]] = {
+    r"\sum": Sum,
+    r"\prod": Product,
+    r"\max": Largest,
+    r"\min": Largest,
+}
+
+
+def summation(reader: Reading, sign: Atom, body: Row) -> Read:
+    """Read a sum, product, maximum or minimum. The limits are the scripts of `sign`."""
+    kind = SIGNS[sign.text]
+    reader.uses.add(kind.__name__.lower())
+    if kind is Largest and not any(atom.text in INDEX_LETTERS for atom in sign.sub):
+        raise Unreadable(rf"{sign.text} must run over an index, as in {sign.text}_i", sign.position)
+    if kind is Sum and not sign.sup and (variable := _random_variable(reader, sign.sub)):
+        with reader.binding(spelling(sign.sub)) as name:
+            return OverValues(reader.product(body, sign.position), name, variable), ()
+    flip = [MINUS_ONE] * (sign.text == r"\min")
+    value = over_index(
+        reader, kind, sign, lambda: multiply(*flip, reader.product(body, sign.position))
+    )
+    return multiply(*flip, value), ()
+
+
+def _random_variable(reader: Reading, row: Row) -> Node | None:
+    r"""In \sum_x, the random variable X, if there is one."""
+    letter = spelling(row)
+    if letter.islower() and letter not in INDEX_LETTERS:
+        variable = reader.scope.meanings.get(letter.upper())
+        if variable and not variable.shape and any(node.random for node in walk([variable])):
+            return variable
+    return None
+
+
+def over_index(
+    reader: Reading, kind: type[OverIndex], sign: Atom, read: Callable[[], Node]
+) -> Node:
+    """Bind the indices that the scripts of `sign` name, and call `read` for the body."""
+    if not sign.sub:
+        return _unmarked(reader, kind, sign, read())
+    letters: list[str] = []
+    start, conditions = ONE, []
+    for row in split(sign.sub, ",", ":", "\\\\"):
+        sides = split(row, *RELATIONS)
+        if len(sides[0]) == 1 and sides[0][0].text.isalpha() and spelling(row[1:2]) in ("", "="):
+            letters.append(row[0].text)
+            start = reader.subscript(row[2:]) if row[1:] else start
+        elif len(sides) > 1 and all(sides):
+            conditions.append(row)
+        else:
+            raise Unreadable(LIMITS, sign.position)
+    may_be_single = not letters and spelling(sign.sub[1:-1]) == r"\ne"
+    if not letters:
+        # In "i \ne j", the sum runs over whichever indices do not have a value yet.
+        named = list(dict.fromkeys(a.text for a in sign.sub if a.text in INDEX_LETTERS))
+        known = {*reader.bound, *reader.free}
+        letters = [letter for letter in named if letter + reader.suffix not in known] or named[:1]
+    if not letters:
+        raise Unreadable(LIMITS, sign.position)
+    if not sign.sup and any(_leaves_the_sample(row, letters) for row in conditions):
+        raise Unreadable(r"give this sum its limits, as in \sum_{k=0}^\infty", sign.position)
+    infinite = spelling(sign.sup) in (r"\infty", r"+\infty")
+    end = reader.subscript(sign.sup) if sign.sup and not infinite else None
+    names = [letter + reader.suffix for letter in letters]
+    reader.bound += names
+    tests = [test for row in conditions for test in reader.chain(row, of_indices=True)]
+    value = read()
+    del reader.bound[-len(names) :]
+    if may_be_single and names[0] in value.indices and names[-1] not in value.indices:
+        names = names[:1]  # as in \sum_{j \ne i} x_j
+    reader.summed.update(names)
+    if kind is Largest and tests and len(names) > 1:
+        message = rf"which index does this run over? Write {sign.text}_{{j: j \ne i}}"
+        raise Unreadable(message, sign.position)
+    if infinite:
+        if kind is not Sum or tests or len(names) > 1:
+            raise Unreadable("only a sum over one index can run to infinity", sign.position)
+        return Series(value, names[0], start)
+    for name in reversed(names):
+        value, tests = kind(value, name, start, end or _last(reader, value, name), *tests), []
+    return value
+
+
+def _leaves_the_sample(condition: Row, letters: list[str]) -> bool:
+    r"""Whether a condition, such as k \ge 0, speaks of terms that are not among 1 to n."""
+    sides = [spelling(side) for side in split(condition, *RELATIONS)]
+    open_above = len(sides) == 2 and sides[0] in letters and condition[1].text in (">", r"\ge")
+    return "0" in sides or (open_above and sides[1].isdigit())
+
+
+def _last(reader: Reading, body: Node, name: str) -> Node:
+    """Where a sum with no upper limit ends: at n, or at the edge of the matrix that it indexes."""
+    for node in walk([body]):
+        if isinstance(node, Entry) and Bound(name) in node.args[1:]:
+            return node.args[0].shape[node.args[1:].index(Bound(name))]
+    return reader.size
+
+
+def _unmarked(reader: Reading, kind: type[OverIndex], sign: Atom, body: Node) -> Node:
+    """A sum with no limits runs from 1 to n, over the one free index of its body."""
+    indices = [name for name in body.indices if not Bound(name).passing]
+    names = [name for name in indices if name not in reader.bound] or indices
+    if not names:
+        names = ["i" + reader.suffix]
+    if len(names) > 1 or names == [ANY] or sign.sup:
+        raise Unreadable(r"which index does this run over? Write \sum_{i=1}^n", sign.position)
+    reader.summed.add(names[0])
+    return kind(body, names[0], ONE, _last(reader, body, names[0]))
+
+
+def average(reader: Reading, bar: Atom) -> Node:
+    """Read a bar that has no definition of its own as the sample mean of what is under it."""
+    inner, scope = bar.inside[0], reader.scope
+    if scope.lenient and len(inner) == 1 and symbol_key(inner[0]) not in scope.meanings:
+        inner = (inner[0]._replace(sub=(Atom("i", bar.position),)),)
+        value = term(reader.expression(inner), "i" + reader.suffix, EACH)
+    else:
+        shown = len(reader.parts)
+        value = reader.argument(inner, bar.position)
+        del reader.parts[shown:]
+    if ANY not in value.indices:
+        raise Unreadable("a bar needs a sequence under it, with no subscript", bar.position)
+    return multiply(Sum(value, ANY, ONE, reader.size), reciprocal(reader.size))

@@ -1,0 +1,1 @@
+"""TeX as it is printed: rows of atoms, with no meaning yet."""
