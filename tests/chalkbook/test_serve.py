@@ -1,10 +1,12 @@
 import urllib.error
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
+from chalkbook.commands.serve.builds import Builds
 from chalkbook.core.processes import is_alive
 from support.project import NOTEBOOK, cell
 from support.serving import serving, serving_warm, wait_for
@@ -123,3 +125,16 @@ def test_mending_a_data_file_stops_the_loop_that_it_caused(project, tmp_path):
         wait_for(started.exists)
         project.write("n.txt", "0")
         assert "donedone" in server.get("a.html")
+
+
+def test_a_page_is_served_before_its_scripts_are_ready_but_they_wait():
+    builds = Builds()
+    with ThreadPoolExecutor() as pool:
+        for _ in range(2):
+            builds._hear({"building": True})
+            builds._hear({"draft": "folder"})
+            folder = pool.submit(builds.wait_for_assets)
+            is_waiting = wait([folder], timeout=0.1).not_done
+            builds._hear({"shipped": True})
+            assert is_waiting
+            assert folder.result() == "folder"

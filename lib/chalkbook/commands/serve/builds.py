@@ -21,6 +21,7 @@ class Builds:
         self.errors = self.doing = ""
         # During a build, the folder from which finished pages may be served, once there is one.
         self.draft = ""
+        self.has_shipped = False  # whether the draft has its pages' scripts and styles too
 
     def listen(self, listener: Listener) -> None:
         """Hear one watcher after another."""
@@ -43,12 +44,13 @@ class Builds:
         with self.news:
             self.doing = news.get("doing", self.doing)
             self.draft = news.get("draft", self.draft)
+            self.has_shipped = news.get("shipped", self.has_shipped)
             for number in news.get("ready", ()):
                 self.asked.pop(number, None)
             if "building" in news or "errors" in news:
                 self.is_building, self.errors = "building" in news, news.get("errors", "")
                 self.version += bool(self.is_building or self.errors)
-                self.draft = self.doing = ""
+                self.draft, self.doing, self.has_shipped = "", "", False
             if "errors" in news:
                 print(self.errors or "The site is up to date.", flush=True)
             self.news.notify_all()
@@ -62,9 +64,11 @@ class Builds:
             self.asked.pop(number, None)
             return is_current
 
-    def wait_for_assets(self) -> None:
+    def wait_for_assets(self) -> str:
+        """Returns the draft, if a build is under way."""
         with self.news:
-            self.news.wait_for(lambda: self.draft or not self.is_building)
+            self.news.wait_for(lambda: self.has_shipped or not self.is_building)
+            return self.draft
 
     def wait_for_version_after(self, version: str, seconds: float) -> bool:
         with self.news:

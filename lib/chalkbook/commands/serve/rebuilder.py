@@ -44,6 +44,7 @@ class Rebuilder:
         self.changes.seen = seen.updated({}, gone=seen.keys() - self.tree.look().keys())
         remember_page_search(until_change_in=lambda: self.tree.layout)
         self.stops = Counter[str]()
+        self.is_first_build = True
         self.orphans = set(filter(_is_orphan, page_files(app)))
         app.connect("chalkbook-waiting", self.while_cells_run)
         app.connect("chalkbook-between-pages", self.between_pages)
@@ -53,15 +54,14 @@ class Rebuilder:
         """Returns when a new application is needed."""
         folder = build_folder(self.app)
         while True:
-            self.has_shipped = False
+            self.has_begun_writing = self.has_shipped = False
             self.watcher.errors.seek(self.watcher.errors.truncate(0))
             self.app.build()
             if self.builder.was_outdated:
                 self.watcher.tell(building=True)
             else:
                 self.stops.clear()
-                gc.collect()
-                gc.freeze()
+                self.collect_garbage()
                 self.watcher.wait_for_change()
             self.watcher.hear()  # the next look then counts for these requests too
             changed = self.changes.accept()
@@ -70,6 +70,13 @@ class Rebuilder:
             is_as_left = self.builder.was_outdated or folder.is_as_left()
             if not (is_as_left and self.can_go_on_after(changed)):
                 return
+
+    def collect_garbage(self) -> None:
+        """Setting objects aside speeds up later collections, but they are then never freed."""
+        gc.collect()
+        if self.is_first_build:
+            gc.freeze()
+        self.is_first_build = False
 
     def can_go_on_after(self, changed: dict[str, str]) -> bool:
         if set(changed.values()) - {"changed"}:
@@ -102,14 +109,20 @@ class Rebuilder:
         # After a fault, a page waits for the end of the build, which shows it.
         is_written = [number for number, page in pages.items() if page and page not in pending]
         ready = [] if report(app).faults else is_written
-        if self.changes.find(watcher.last_asked_at if ready else 0):
+        wanted = next((page for page in pages.values() if page in pending), None)
+        # A reader who waits for the first page need not wait for a look before it as well as after.
+        may_look = ready or not wanted or self.has_begun_writing
+        self.has_begun_writing = True
+        if may_look and self.changes.find(watcher.last_asked_at if ready else 0):
             raise BuildOutdated
         if ready and not self.has_shipped:
-            app.emit("chalkbook-ship-now")
             watcher.tell(draft=str(app.outdir))
-            self.has_shipped = True
         watcher.answer(ready)
-        return next((page for page in pages.values() if page in pending), None)
+        if ready and not self.has_shipped:  # while the browser takes in the page
+            app.emit("chalkbook-ship-now")
+            watcher.tell(shipped=True)
+            self.has_shipped = True
+        return wanted
 
     def page_at(self, name: str) -> str | None:
         page = name.removesuffix(self.builder.out_suffix)

@@ -68,8 +68,7 @@ class Handler(SimpleHTTPRequestHandler):
         self.send_text(json.dumps(news).encode(), HTTPStatus.OK, "application/json")
 
     def send_asset(self, name: str) -> None:
-        self.builds.wait_for_assets()
-        draft = self.builds.draft
+        draft = self.builds.wait_for_assets()
         if draft and name not in WRITTEN_LAST and Path(draft, name).is_file():
             self.directory = draft
         else:
