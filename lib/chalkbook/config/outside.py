@@ -1,10 +1,12 @@
 """Files beyond the book's folder that shape a build, though no page is seen to read them."""
 
 import os
+import sys
 import time
 import uuid
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 
 from sphinx.application import Sphinx
 
@@ -57,6 +59,7 @@ class LateImports:
     def __init__(self, files: Fingerprints, early: set[str]) -> None:
         self.files, self.early = files, early
         self.started = time.time_ns()
+        self.loaded: list[ModuleType] = []  # all the modules, when they were last noted
         kept = files.store.get("late imports") or ["", {}]
         self.edition: str = kept[0]
         self.modules: Snapshot = kept[1]
@@ -69,6 +72,9 @@ class LateImports:
 
     def note(self, *_: object) -> None:
         """Call this before keeping anything that such a module may have helped to make."""
+        if (loaded := list(sys.modules.values())) == self.loaded:
+            return
+        self.loaded = loaded
         new = imported_files() - self.early - self.modules.keys()
         for path in new:
             if not path.startswith(GENERATOR):

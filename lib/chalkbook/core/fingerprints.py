@@ -7,6 +7,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from chalkbook.core.paths import INSTALLED, signature
@@ -29,6 +30,8 @@ BYTES_PER_FILE, BYTES_PER_ENTRY = 20_000, 1_000
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 LOGS = (".log", "nohup.out")
 
+_is_litter = lru_cache(maxsize=4096)(LITTER.fullmatch)
+
 
 def is_code_or_prose(path: str) -> bool:
     """Python reads such a file itself, where we can see it. A C library may open any other."""
@@ -36,7 +39,7 @@ def is_code_or_prose(path: str) -> bool:
 
 
 def is_environment(folder: str | Path) -> bool:
-    return any(os.path.exists(f"{folder}/{name}") for name in ENVIRONMENT_MARKS)  # noqa: PTH110
+    return any(os.access(f"{folder}/{name}", os.F_OK) for name in ENVIRONMENT_MARKS)
 
 
 class Fingerprints:
@@ -90,7 +93,7 @@ class Fingerprints:
         except OSError:
             return
         for entry in entries:
-            if LITTER.fullmatch(entry.name) or entry.path in self.skipped:
+            if _is_litter(entry.name) or entry.path in self.skipped:
                 continue
             before_reading(entry.path)
             if not entry.is_dir():

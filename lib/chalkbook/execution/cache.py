@@ -143,12 +143,12 @@ class Cache:
         return None
 
     def _matters(self, path: str, verb: str, record: Record, job: Job) -> bool:
-        is_bystander = (
+        is_bystander = path in self.text or (
             is_code_or_prose(path)
             and path not in self.generated
             and str(Path(path).parent) in record.globbed
         )
-        if verb == "changed" and (path in self.text or is_bystander):
+        if verb == "changed" and is_bystander:
             return record.spawned  # A page that opened or names it has it in `used`.
         if path in self.generated and path in record.wrote:
             return False
