@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import atexit
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,11 +42,17 @@ def _v8() -> MiniRacer:
     return v8
 
 
+@lru_cache(maxsize=4)
+def _kept(app: Sphinx, entry: str) -> dict[str, Result]:
+    """A long page's entry is slow to load, and the same page is saved again and again."""
+    return store(app, "maths").get(entry) or {}
+
+
 def render(app: Sphinx, formulas: Sequence[Formula], slot: str) -> list[Result]:
     """Typeset formulas in order. `slot` names the cache entry that holds the last such list."""
     preamble = dialect.preamble(app.config.mathjax3_config)
     entry = [code_digest(*SCRIPTS, Path(__file__), Path(dialect.__file__)), preamble, slot]
-    known = store(app, "maths").get(entry) or {}
+    known = _kept(app, digest(entry))
 
     keys, wanted, defined = [], {}, ""
     for tex, display in formulas:
@@ -63,7 +69,9 @@ def render(app: Sphinx, formulas: Sequence[Formula], slot: str) -> list[Result]:
             problem = f"{macros['error']}, in the macros of mathjax3_config in _config.yml"
             results = [{"error": problem, "token": ""}] * len(results)
         known.update(zip(wanted, results, strict=True))
-        store(app, "maths").put(entry, {key: known[key] for key in keys})
+        for key in known.keys() - keys:
+            del known[key]
+        store(app, "maths").put(digest(entry), known)
     return [known[key] for key in keys]
 
 
