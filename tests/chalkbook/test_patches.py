@@ -20,7 +20,7 @@ from pathlib import Path
 import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
-from docutils.transforms.references import PropagateTargets
+from docutils.transforms.references import DanglingReferencesVisitor, PropagateTargets
 from docutils.transforms.universal import SmartQuotes
 from jupyter_book.config import get_final_config
 from markdown_it import MarkdownIt, parser_core
@@ -36,6 +36,7 @@ from chalkbook.core import order
 from chalkbook.patches import (
     builder,
     docutils,
+    elements,
     jupyter_book,
     jupyter_cache,
     markdown_it,
@@ -222,6 +223,52 @@ def test_sphinx_still_does_the_work_that_our_shortcuts_spare(app):
     assert import_module("sphinx.highlighting").logger.logger.name == "sphinx.sphinx.highlighting"
     steps = {step.__name__ for step in app.registry.get_post_transforms()}
     assert {*shortcuts.COMPONENT_STEPS, "HighlightLanguageTransform"} <= steps
+    assert calls("sphinx.util.nodes", "repr_domxml") == {1}
+    assert calls("docutils.transforms.universal", "utils.normalize_language_tag") == {1}
+
+
+@guards(shortcuts.visit_only_references)
+def test_only_references_can_dangle():
+    own = {name for name in vars(DanglingReferencesVisitor) if name.startswith("visit_")}
+    assert own == {f"visit_{kind.__name__}" for kind in nodes.Referential.__subclasses__()[:3]}
+    assert calls("docutils.transforms.references", "self.document.walk") == {1}
+
+
+@guards(shortcuts.match_new_tabs)
+def test_sphinx_design_marks_new_tabs_with_one_attribute():
+    assert "sd_new_tab" in source_of("sphinx_design.extension", "_has_new_tab_marker")
+    assert inspect.getsource(import_module("sphinx_design.extension")).count("_tab_marker") == 2
+    assert "findall(_has_new_tab_marker)" in source_of(
+        "sphinx_design.extension", "_resolve_new_tab_refs"
+    )
+
+
+@guards(shortcuts.remember_valid_cells)
+def test_nbformat_checks_each_new_cell_with_one_function():
+    assert parameters("nbformat.v4.nbbase", "validate") == ["node", "ref"]
+    assert re.search(
+        r"validate\(cell, .code_cell", source_of("nbformat.v4.nbbase", "new_code_cell")
+    )
+
+
+@guards(elements.handle_nodes_faster)
+def test_docutils_keeps_and_writes_elements_as_we_do():
+    writer = import_module("docutils.writers._html_base").HTMLTranslator
+    assert nodes.Element.list_attributes == elements.LISTS
+    assert "self._document = value" in inspect.getsource(nodes.Node.document.fset)
+    assert all(elements.SPECIAL.match(chr(code)) for code in writer.special_characters)
+    start = source_of("docutils.writers._html_base", "starttag")
+    assert set(re.findall(r"self\.(\w+)", start)) == {"attval", "lang_attribute"}
+    assert set(re.findall(r"node\.get\(.(\w+)", start)) == {"classes", "ids"}
+    assert "__mro__" in source_of("sphinx.util.docutils", "dispatch_visit")
+
+
+@guards(markdown_it.remember_tokens)
+def test_markdown_it_parses_blocks_and_lines_through_one_method_each():
+    assert calls("markdown_it.rules_core.block", "state.md.block.parse") == {4}
+    assert calls("markdown_it.rules_core.inline", "state.md.inline.parse") == {4}
+    fields = "type tag nesting attrs map level children content markup info meta block hidden"
+    assert list(inspect.signature(markdown_it.Token).parameters) == fields.split()
 
 
 # myst-nb

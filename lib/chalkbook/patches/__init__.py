@@ -1,10 +1,10 @@
 """Every name of a dependency that we replace, and every private name that we use.
 
-There is one module for each dependency, and one for Sphinx's HTML builder. `trees.py` and
-`shortcuts.py` only save time, and tests/chalkbook/test_shortcuts.py shows that they change no page.
-Each function says why it is needed, and the feature that calls it passes in its own logic.
-Each has a test in tests/chalkbook/test_patches.py, which fails with the function's name if the
-dependency changes.
+There is one module for each dependency, and one for Sphinx's HTML builder. `trees.py`,
+`elements.py` and `shortcuts.py` only save time, and tests/chalkbook/test_shortcuts.py shows that
+they change no page. Each function says why it is needed, and the feature that calls it passes in
+its own logic. Each has a test in tests/chalkbook/test_patches.py, which fails with the function's
+name if the dependency changes.
 
 Some patches cannot be here, because they run in another process or in JavaScript, or because `core`
 needs them. They have their tests in the same file:

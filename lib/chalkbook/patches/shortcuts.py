@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from docutils import nodes
+from docutils import nodes, utils
+from docutils.transforms.references import DanglingReferencesVisitor
+from nbformat.v4 import nbbase
 from sphinx import addnodes, events
 from sphinx.application import Sphinx
 from sphinx.highlighting import PygmentsBridge
@@ -20,7 +22,11 @@ from sphinx.transforms.post_transforms.code import (
     HighlightLanguageTransform,
     HighlightLanguageVisitor,
 )
+from sphinx.util import nodes as node_tools
 from sphinx.util.nodes import NodeMatcher, is_smartquotable
+from sphinx_design import extension as design
+
+from chalkbook.patches.elements import handle_nodes_faster
 
 # What the default setting of smart quotes may replace: quotes, dashes, dots and escapes.
 TYPOGRAPHY = re.compile(r"""["'`\\&]|--|\. ?\. ?\.""")
@@ -31,6 +37,46 @@ COMPONENT_STEPS = ("AsideHtmlTransform", "DropdownHtmlTransform", "TabSetHtmlTra
 def stop_describing_events() -> None:
     """For a line of its debugging log, Sphinx takes the `repr` of each page and of each output."""
     vars(events)["repr"] = lambda arguments: ""
+
+
+def stop_describing_nodes() -> None:
+    """For another line of that log, it turns each title and each picture into XML."""
+    vars(node_tools)["repr_domxml"] = lambda node: ""
+
+
+def visit_only_references() -> None:
+    """To find the references that lead nowhere, docutils would call on every node of the page."""
+
+    def walk(page: nodes.document, visitor: nodes.NodeVisitor) -> bool:
+        if type(visitor) is not DanglingReferencesVisitor:
+            return nodes.Node.walk(page, visitor)
+        for node in list(page.findall(nodes.Referential)):
+            visitor.dispatch_visit(node)
+        return False
+
+    nodes.document.walk = walk  # type: ignore[assignment, method-assign]
+
+
+def match_new_tabs() -> None:
+    """sphinx-design asks every node whether its links open a new tab. A matcher need not."""
+    vars(design)["_has_new_tab_marker"] = NodeMatcher(nodes.Element, sd_new_tab=True)
+
+
+@cache
+def remember_valid_cells() -> None:
+    """nbformat checks each new cell against its schema, though they differ only in their text."""
+    validate = nbbase.validate
+    valid: set[str] = set()
+
+    def validate_once(part: Any, ref: str | None = None) -> None:
+        if ref not in ("code_cell", "markdown_cell"):
+            return validate(part, ref)
+        if (key := repr({**part, "id": "", "source": type(part["source"])})) not in valid:
+            validate(part, ref)
+            valid.add(key)
+        return None
+
+    vars(nbbase)["validate"] = validate_once
 
 
 @cache
@@ -46,6 +92,8 @@ def skip_plain_paragraphs() -> None:
         return iter(()) if is_plain else tokens_of(transform, texts)
 
     SphinxSmartQuotes.get_tokens = get_tokens  # type: ignore[assignment, method-assign]
+    # They would also work out the variants of the book's language for each paragraph.
+    vars(utils)["normalize_language_tag"] = cache(utils.normalize_language_tag)
 
 
 @cache
@@ -106,10 +154,8 @@ def skip_absent_components(app: Sphinx) -> None:
     """sphinx-design asks every node, three times over, whether it is one of its components."""
 
     def is_supported(transform: Any) -> bool:
-        boxes = transform.document.findall(nodes.container)
-        return SphinxPostTransform.is_supported(transform) and any(
-            "design_component" in box for box in boxes
-        )
+        boxes = NodeMatcher(nodes.container, design_component=Any).findall(transform.document)
+        return SphinxPostTransform.is_supported(transform) and any(boxes)
 
     for step in app.registry.get_post_transforms():
         if step.__module__.startswith("sphinx_design.") and step.__name__ in COMPONENT_STEPS:
@@ -117,7 +163,12 @@ def skip_absent_components(app: Sphinx) -> None:
 
 
 def take_all(app: Sphinx) -> None:
+    handle_nodes_faster()
     stop_describing_events()
+    stop_describing_nodes()
+    visit_only_references()
+    match_new_tabs()
+    remember_valid_cells()
     skip_plain_paragraphs()
     visit_only_listings()
     remember_listings()

@@ -10,7 +10,7 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from chalkbook.content.markdown import faults
 from chalkbook.content.markdown.delimiters import Formula, formulas
-from chalkbook.content.maths.pages import formulas_in
+from chalkbook.content.maths.pages import formulas_with
 from chalkbook.core import order
 
 # The attribute in which the renderer keeps an output, with its delimiters.
@@ -23,9 +23,7 @@ class SplitLatex(SphinxPostTransform):
     default_priority = order.SPLIT_LATEX_OUTPUTS
 
     def run(self, **kwargs: Any) -> None:
-        for node in formulas_in(self.document):
-            if WRITTEN not in node.attributes:
-                continue
+        for node in formulas_with(self.document, lambda node: WRITTEN in node.attributes):
             text = COMMENT.sub("", node.attributes.pop(WRITTEN)).strip()
             found = list(formulas(text))
             if not _is_one_formula(text, found):

@@ -9,6 +9,7 @@ from myst_parser.config.main import MdParserConfig
 from myst_parser.mdit_to_docutils.base import DocutilsRenderer
 
 from chalkbook.content.markdown import faults, formulas, plain_text, spaces, tables
+from chalkbook.patches import markdown_it
 
 # The blocks that a line may interrupt.
 BLOCKS = ["paragraph", "reference", "blockquote", "list", "footnote_def"]
@@ -38,6 +39,8 @@ def extend(parser: MarkdownIt, config: MdParserConfig, wary: bool = False) -> Ma
     parser.add_render_rule("render_fault", faults.render, fmt="docutils")
     parser.add_render_rule("render_fence", plain_text.render_fence, fmt="docutils")
     parser.add_render_rule("render_s", _render_struck, fmt="docutils")
+    settings = repr([vars(config), wary])
+    markdown_it.remember_tokens(parser, lambda: (settings, plain_text.is_notebook(parser)))
     return parser
 
 

@@ -1,6 +1,7 @@
 """Typeset all of a page's formulas in one batch, and write them into its HTML."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from chalkbook.content.maths.dialect import without_comments
 from chalkbook.content.maths.labels import resolve_references
 from chalkbook.core import order
 from chalkbook.core.storage import digest
+from chalkbook.patches.trees import select
 
 logger = logging.getLogger(__name__)
 
@@ -28,8 +30,16 @@ def formulas_in(doctree: nodes.Node) -> list[nodes.Element]:
     return list(NodeMatcher(nodes.math, nodes.math_block).findall(doctree))
 
 
+def formulas_with(page: nodes.document, test: Callable[[Any], object]) -> list[nodes.Element]:
+    return select(page, (nodes.math, nodes.math_block), test)
+
+
+def _tex(node: nodes.Element) -> str:
+    return node.get("tex", node.astext())
+
+
 def _formula(node: nodes.Element) -> engine.Formula:
-    return node.get("tex", node.astext()), isinstance(node, nodes.math_block)
+    return _tex(node), isinstance(node, nodes.math_block)
 
 
 def _tie_to_punctuation(node: nodes.math) -> None:
@@ -75,9 +85,8 @@ class FindPercentages(SphinxPostTransform):
     default_priority = order.FIND_PERCENTAGES
 
     def run(self, **kwargs: Any) -> None:
-        for node in formulas_in(self.document):
-            tex = node.get("tex", node.astext())
-            sign = PER_CENT.search(tex) if "%" in tex else None
+        for node in formulas_with(self.document, lambda node: "%" in _tex(node)):
+            sign = PER_CENT.search(tex := _tex(node))
             if sign and without_comments(PER_CENT.sub(r"\1\\%", tex)) != without_comments(tex):
                 logger.warning(
                     "%s",
@@ -93,7 +102,7 @@ def _place(node: nodes.Element, token: str) -> Any:
     if not (source and line and Path(source).is_file()):
         return node
     lines = Path(source).read_text(encoding="utf-8-sig", errors="replace").split("\n")
-    rows = node.get("tex", node.astext()).split("\n")
+    rows = _tex(node).split("\n")
     row = next((row for row in rows if row.strip() and token in row), "").strip()
     later = (n for n, text in enumerate(lines, 1) if n >= line and row in text)
     return f"{source}:{next(later, line)}"

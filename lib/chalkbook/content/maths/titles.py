@@ -9,7 +9,7 @@ from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from chalkbook.content.maths import dialect, engine
-from chalkbook.content.maths.pages import formulas_in
+from chalkbook.content.maths.pages import formulas_with
 from chalkbook.core import order
 from stepcheck.plaintext import SUBSCRIPTS, as_script
 
@@ -75,8 +75,9 @@ class SpellOutTitles(SphinxTransform):
             return
         definitions = [
             (node.astext(), isinstance(node, nodes.math_block))
-            for node in formulas_in(self.document)
-            if dialect.DEFINES.search(node.astext())
+            for node in formulas_with(
+                self.document, lambda one: dialect.DEFINES.search(one.astext())
+            )
         ]
         formulas = definitions + [(node.astext(), False) for node in in_titles]
         results = engine.render(self.app, formulas, slot=f"titles of {self.env.docname}")

@@ -10,7 +10,7 @@ from sphinx.util import logging
 from sphinx.util.nodes import NodeMatcher
 
 from chalkbook.content.markdown.raw_html import html_in
-from chalkbook.content.maths.pages import formulas_in
+from chalkbook.content.maths.pages import formulas_with
 from chalkbook.core import order
 from chalkbook.core.conditions import applies
 
@@ -37,7 +37,7 @@ def _without(pattern: re.Pattern[str], text: str) -> str:
 
 
 def _commented_formulas(document: nodes.document) -> list[nodes.Element]:
-    return [node for node in formulas_in(document) if "%" in node.astext()]
+    return formulas_with(document, lambda node: "%" in node.astext())
 
 
 class RemoveFromHtml(SphinxTransform):

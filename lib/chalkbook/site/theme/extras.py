@@ -7,11 +7,13 @@ from sphinx.application import Sphinx
 
 from chalkbook.core.files import link, publish
 from chalkbook.patches.jupyter_book import drop_default_extras
+from chalkbook.patches.trees import select
 
 
 def _link_design(app: Sphinx, doctree: nodes.document) -> None:
     """Give sphinx-design's stylesheet and script to a page that has its cards or tabs."""
-    classes = {name for node in doctree.findall(nodes.Element) for name in node["classes"]}
+    styled = select(doctree, nodes.Element, lambda node: "sd-" in " ".join(node["classes"]))
+    classes = {name for node in styled for name in node["classes"]}
     dropdown = any(node.get("design_component") for node in doctree.findall(nodes.container))
     static = files("sphinx_design") / "static"
     if dropdown or any(name.startswith("sd-") for name in classes):
