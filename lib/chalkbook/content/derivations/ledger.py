@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,9 @@ class Ledger:
     judged: dict[str, Any] = field(default_factory=dict)  # what each page's verdicts came from
     reports: set[str] = field(default_factory=set)  # pages that tell of the whole book
     reported: Any = None
+    # The blocks without their line numbers, and all that the last check of the book went by.
+    unplaced: dict[str, list[Block]] = field(default_factory=dict)
+    checked: Any = None
 
 
 def ledger(env: BuildEnvironment) -> Ledger:
@@ -69,6 +72,7 @@ def _definitions(path: Path, content: bytes) -> list[str]:
 
 def forget_page(app: Sphinx, env: BuildEnvironment, page: str) -> None:
     ledger(env).blocks.pop(page, None)
+    ledger(env).unplaced.pop(page, None)
     ledger(env).reports.discard(page)
 
 
@@ -80,6 +84,10 @@ def note_page(app: Sphinx, doctree: nodes.document) -> None:
     blocks = list(blocks_in(app.env.docname, doctree))
     if any(map(matters, blocks)):
         ledger(app.env).blocks[app.env.docname] = blocks
+        ledger(app.env).unplaced[app.env.docname] = [
+            replace(block, steps=[step._replace(line=0) for step in block.steps])
+            for block in blocks
+        ]
 
 
 def check(app: Sphinx, env: BuildEnvironment) -> list[str]:
@@ -92,7 +100,9 @@ def check(app: Sphinx, env: BuildEnvironment) -> list[str]:
     if notation_page and notation_page not in env.found_docs:
         logger.warning(f"chalkbook_notation names {notation_page}, which is not in _toc.yml")
     judges = _judges(app)
-    for page, blocks in sorted(book.blocks.items()):
+    now = [judges, shared, dict(book.unplaced)]
+    doubtful, book.checked = {} if now == book.checked else book.blocks, None
+    for page, blocks in sorted(doubtful.items()):
         tasks: list[Task] = list(results.tasks(blocks, is_strict(env)))
         lines = [] if page == notation_page else shared
         key = [judges, lines, tasks]
@@ -106,6 +116,7 @@ def check(app: Sphinx, env: BuildEnvironment) -> list[str]:
         if verdicts != book.verdicts.get(page):
             changed.append(page)
         book.judged[page], book.verdicts[page] = key, verdicts
+    book.checked = now
     for page in _at_fault(book, notation_page):
         for place, message in problems(book.blocks[page], book.verdicts[page]):
             logger.warning(message, location=place)
