@@ -17,6 +17,8 @@ COIN = [(HALF, Fraction(1)), (HALF, Fraction(-1))]
 SCHEMES = {
     "separate": "Each eᵢ is +1 or −1, by its own fair coin.",
     "shared": "One fair coin makes every eᵢ +1, or every eᵢ −1.",
+    "classes": "The two with x = 0 share one fair coin, which makes both their eᵢ +1 or both −1. "
+    "The other two share another.",
     "opposed": "One fair coin makes the last eᵢ +1 and the others −1, or the other way round.",
     "telling": "One fair coin sets both the last x and the first error: {last} and e₁ = −1, or "
     "{twice} and e₁ = +1. Any other eᵢ is +1 or −1, by its own coin.",
@@ -35,11 +37,13 @@ def examples(broken: frozenset[str], reach: str) -> Iterator[World]:
     schemes = ["separate"]
     if "SLR.2" in broken:
         schemes = ["shared"] + ["telling"] * (reach != "fixed") + ["twins"] * whole
-    patterns: list[tuple[int, ...]] = [(0, 2), (0, 1, 2), (0, 0, 3), (0, 1, 5)]
+    patterns: list[tuple[int, ...]] = [(0, 2), (0, 1, 2), (0, 0, 3), (-1, 0, 1), (0, 0, 2, 2), (0, 1, 5)]
     if whole:
         patterns = [(1, 1)] * flat + [(0, 2), (0, 0, 3)]
     elif flat:
         patterns = [(1, 1, 1)]
+    if "SLR.2" in broken and reach == "given" and not flat:
+        yield _world(broken, "classes", (0, 0, 2, 2), whole, False)
     for x in patterns:
         for scheme in schemes:
             if scheme in ("separate", "shared") or len(set(x)) > 1:
@@ -77,6 +81,8 @@ def _coins(scheme: str, x: Numbers, is_high: bool) -> Lottery[Numbers]:
         return [(Fraction(1), tuple(Fraction(1 if x[(i + 1) % n] else -1) for i in range(n)))]
     if scheme == "shared":
         return [(p, (side,) * n) for p, side in COIN]
+    if scheme == "classes":
+        return [(p, (a, a, b, b)) for p, (a, b) in independent([COIN] * 2)]
     if scheme == "opposed":
         return [(p, (*[-side] * (n - 1), side)) for p, side in COIN]
     first = [(Fraction(1), Fraction(1 if is_high else -1))] if scheme == "telling" else COIN
@@ -104,7 +110,7 @@ def _world(
     story = "Let yᵢ = 1 + 2xᵢ + uᵢ" + (" + xᵢuᵢ" if bent else " + xᵢ²") * curved
     if shifted or spread:
         story += " and uᵢ = " + "xᵢ + " * shifted + "(1 + xᵢ)" * spread + "eᵢ"
-    last = f"x{'₀₁₂₃'[n]} = "
+    last = f"x{'₀₁₂₃₄'[n]} = "
     tosses = SCHEMES[scheme].format(last=f"{last}{pattern[-1]}", twice=f"{last}{2 * pattern[-1]}")
     story += ". " + (
         tosses if shifted or spread else tosses.replace("eᵢ", "uᵢ").replace("e₁", "u₁")

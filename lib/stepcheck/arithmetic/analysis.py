@@ -74,7 +74,7 @@ def _tail(f: Curve, edge: Decimal, other: Decimal, digits: int) -> Decimal | Non
     distance = Decimal(f"1.0471e{-digits if edge.is_finite() else digits}")
     try:
         if edge.is_finite():
-            distance *= min(1, abs(other - edge))
+            distance *= min(Decimal(1), abs(other - edge))
             value = f(edge + distance.copy_sign(other - edge))
         else:
             value = f(distance.copy_sign(edge) + (other if other.is_finite() else 0))

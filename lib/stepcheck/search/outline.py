@@ -102,8 +102,8 @@ class Outline:
         if value is not None and constant_value(node) is not None:
             return min(max(abs(value.numerator), value.denominator), 10**99)
         if value:  # an irrational number is as delicate as all the numbers that make it
-            size = max(abs(value), 1 / abs(value))
-            return max(float(min(size, Fraction(10**99))), min(prod(parts), 1e99))
+            top, bottom = sorted((abs(value.numerator), value.denominator), reverse=True)
+            return min(max(top // bottom + 1, prod(parts)), 10**99)
         if isinstance(node, Add):
             fixed = sum((self.constants.get(each, ZERO) for each in node.args), ZERO)
             return max(*parts, float(min(abs(fixed), 10**99)))
