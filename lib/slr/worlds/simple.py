@@ -37,9 +37,16 @@ def examples(broken: frozenset[str], reach: str) -> Iterator[World]:
     schemes = ["separate"]
     if "SLR.2" in broken:
         schemes = ["shared"] + ["telling"] * (reach != "fixed") + ["twins"] * whole
-    patterns: list[tuple[int, ...]] = [(0, 2), (0, 1, 2), (0, 0, 3), (-1, 0, 1), (0, 0, 2, 2), (0, 1, 5)]
+    patterns: list[tuple[int, ...]] = [
+        (0, 2),
+        (0, 1, 2),
+        (0, 0, 3),
+        (-1, 0, 1),
+        (0, 0, 2, 2),
+        (0, 1, 5),
+    ]
     if whole:
-        patterns = [(1, 1)] * flat + [(0, 2), (0, 0, 3)]
+        patterns = [(1, 1)] * flat + [(0, 2), (0, 0, 3)] + [(0, 0, 2, 2)] * (not broken - {"SLR.3"})
     elif flat:
         patterns = [(1, 1, 1)]
     if "SLR.2" in broken and reach == "given" and not flat:

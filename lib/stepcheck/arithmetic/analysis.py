@@ -15,7 +15,7 @@ from stepcheck.arithmetic.special import mp, to_decimal, to_mpmath
 from stepcheck.errors import OutOfDomain, OutOfReach, Undefined
 
 Curve = Callable[[Decimal], Ball]
-INTEGRAL_DIGITS, NESTED_DIGITS, SERIES_DIGITS, LIMIT_DIGITS = 26, 17, 60, 1200
+INTEGRAL_DIGITS, NESTED_DIGITS, SERIES_DIGITS, LIMIT_DIGITS = 26, 17, 60, 450
 MOST_TERMS = 1500
 NEARLY = Decimal("0.99")
 TOO_FAR = (OverflowError, DecimalException, OutOfReach)
@@ -174,7 +174,7 @@ def limit(f: Curve, point: Decimal, sides: Sequence[int], whole: bool) -> Ball:
 def _approach(f: Curve, point: Decimal, side: int, offset: int, whole: bool) -> list[Ball]:
     """Values ever nearer to the point, for as long as they can be computed."""
     values = []
-    for digits in (0, 7, 13, 16, 128, 256):
+    for digits in (0, 7, 13, 16, 60, 100):
         far = Decimal(10) ** digits + offset + 2
         far *= 1 if whole else Decimal("1.0471") + offset / Decimal(7)
         try:

@@ -128,7 +128,14 @@ def declare(scope: Scope, line: str, fixable: str) -> None:
         raise Unreadable("these two kinds of declaration cannot be combined", found.end("names"))
     if "normal" in kind.split():
         imposing.declare_normal(scope, names, shape, rows, give)
-        return
+    else:
+        _declare_free(scope, kind, names, shape, known, rows)
+    scope.sources |= {name_key(name): name for name in names if len(index_letters(name)) < 2}
+
+
+def _declare_free(
+    scope: Scope, kind: str, names: list[Atom], shape: Shape, known: list[Node], rows: list[Row]
+) -> None:
     solved = bool(rows) and kind in ("", "integer", "matrix", "vector")
     leaves = [
         Unknown(name_key(a), *shape, *_indices(a)) if solved else _leaf(kind, a, names, shape)

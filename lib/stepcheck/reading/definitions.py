@@ -67,6 +67,7 @@ def _body(reader: Reader, right: Row, sign: Atom) -> Node:
         return Event(event(reader, right, sign.position))
     body = reader.expression(right, sign.position)
     reader.finish()
+    reader.scope.taken |= reader.undeclared
     return body
 
 
@@ -104,6 +105,7 @@ def _define_function(
             message = "either all the arguments have meanings already, or none does"
             raise Unreadable(message, bracket.position)
     body = _body(Reader(inner, suffix=" of " + key), right, equals)
+    scope.taken |= inner.taken
     _refuse_unbound_indices(body, [ANY], right)
     # A bold argument, such as the x in MSE(Z | x), is a parameter too.
     bold = [k for k in range(len(rows)) if slots and k not in slots]

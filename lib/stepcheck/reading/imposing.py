@@ -270,6 +270,7 @@ def assumed(scope: Scope, one: Claim, assumptions: Sequence[str]) -> Claim:
     for each in stated:
         test = each.relation
         symbols = [node for row, node in each.parts if len(row) == 1 and node.drawn]
+        symbols = [node for node in symbols if node in each.nodes]
         for variable in symbols if not each.conditions else ():
             if len(variable.indices) < 2 and (meaning := reshaped(variable, test)):
                 change = {bare(variable): _as_sequence(meaning, variable)}

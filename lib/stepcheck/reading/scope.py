@@ -23,6 +23,9 @@ class Scope:
     redefined_data: dict[Node, Node] = field(default_factory=dict)  # as by y_i := …
     fixed: bool = False  # whether a `fix` line has made the regressor non-random
     ended: Scope | None = None  # the last section that had either of those two
+    # The free symbols, by key, and the undeclared letters that definitions have used.
+    sources: dict[str, Atom] = field(default_factory=dict)
+    taken: dict[Node, Atom] = field(default_factory=dict)
     numbers: frozenset[str] = frozenset()  # undeclared letters that have been used as numbers
     integrated: str = ""  # the variable of the last integral, which [F]_a^b then evaluates
 
@@ -31,12 +34,15 @@ class Scope:
             self,
             meanings=dict(self.meanings),
             words=set(self.words),
+            sources=dict(self.sources),
+            taken=dict(self.taken),
             redefined_data=dict(self.redefined_data),
         )
 
     def give(self, key: str, meaning: Node) -> None:
         self.meanings[key] = meaning
         self.book_wide -= {key}
+        self.sources.pop(key, None)
         if word := re.match("[a-zA-Z][a-zA-Z0-9]+", key):
             self.words.add(word[0])
 

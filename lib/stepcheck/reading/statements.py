@@ -10,15 +10,17 @@ from functools import cached_property
 from stepcheck.errors import Unreadable
 from stepcheck.operators.algebra import SIZE, ZERO, Absolute, Bound, Relation, add, reciprocal
 from stepcheck.operators.calculus import Limit
-from stepcheck.operators.moments import Plim
+from stepcheck.operators.moments import Event, Plim
 from stepcheck.operators.node import ANY, Node, substitute, walk
+from stepcheck.operators.sums import term
 from stepcheck.operators.symbols import Constant
 from stepcheck.reading import events, moments
 from stepcheck.reading.calculus import INFINITIES
 from stepcheck.reading.reader import Reader
-from stepcheck.reading.scope import INDEX_LETTERS, Scope
+from stepcheck.reading.scope import INDEX_LETTERS, Scope, index_letter
 from stepcheck.reading.state import RELATIONS, related
 from stepcheck.tex.layout import PLIM_ARROW, Atom, Row, spelling, split
+from stepcheck.tex.plaintext import plain
 
 MOST_INDICES = 4
 SIGNS = (":=", *RELATIONS, r"\sim", PLIM_ARROW, r"\subset", r"\supset")
@@ -141,8 +143,9 @@ def claim(scope: Scope, left: Row, sign: Atom, right: Row, conditions: list[Row]
     reader.finish()
     if reader.size is not SIZE:  # `let integer n` has given n another meaning
         tests += [Relation(r"\le", Bound(name), reader.size) for name in relation.indices]
-    taken = tuple(reader.taken.items())
-    result = Claim(relation, tuple(tests), (left, right), tuple(reader.parts), scope.fixed, taken)
+    sources, taken = _sources(scope, {*walk([relation])})
+    parts, taken = (*sources, *reader.parts), taken | reader.taken
+    result = Claim(relation, tuple(tests), (left, right), parts, scope.fixed, (*taken.items(),))
     if any(len(node.indices) > MOST_INDICES for node in result.nodes):
         raise Unreadable(f"this has more than {MOST_INDICES} indices at once", sign.position)
     for test in tests:  # no draw would meet "if a = b" by chance
@@ -150,6 +153,25 @@ def claim(scope: Scope, left: Row, sign: Atom, right: Row, conditions: list[Row]
         if relates == "=" and isinstance(symbol, Constant) and symbol not in walk([value]):
             result = result.substituted({symbol: value})
     return result.substituted(scope.redefined_data)
+
+
+def _sources(scope: Scope, nodes: set[Node]) -> tuple[list[tuple[Row, Node]], dict[str, str]]:
+    """The free symbols that a claim depends on, even through definitions, and the undeclared."""
+    named = [(atom, scope.meanings[key]) for key, atom in scope.sources.items()]
+    each = (Atom("i", 0),)
+    named += [
+        (a._replace(sup=(), sub=each if ANY in n.indices else a.sub), n)
+        for n, a in scope.taken.items()
+    ]
+    parts: list[tuple[Row, Node]] = [
+        ((atom,), term(node.args[0] if atom.sup else node, ANY, Bound(index_letter(atom) or "i")))
+        for atom, node in named
+        if (node.args[0] if atom.sup or isinstance(node, Event) else node) in nodes
+    ]
+    letters = (
+        plain((atom._replace(sup=()),)) for node, atom in scope.taken.items() if node in nodes
+    )
+    return parts, dict.fromkeys(letters, "any number")
 
 
 def _condition(reader: Reader, row: Row, relation: Node) -> list[Node]:

@@ -24,6 +24,7 @@ from stepcheck.tex.plaintext import plain
 
 MOST_ROWS, MOST_TERMS, MOST_DIGITS = 16, 5, 3
 LONGEST_NAME = 40
+WIDEST = 36  # characters of a table that fit on a phone, beside the chances
 TOO_LONG = "The case that shows this is too large to work by hand."
 
 
@@ -85,6 +86,7 @@ class Quantity(NamedTuple):
     values: list[Any]  # one, or one for each observation
     is_moment: bool = False
     each: Sequence[str] = ()  # the label of each value
+    is_derived: bool = False  # whether it can be worked out from the others
 
     def lines(self, outcome: int) -> list[str]:
         pairs = [(self.label, self.at(outcome))]
@@ -173,8 +175,9 @@ def _quantities(claim: Claim, case: Case) -> list[Quantity]:
         label, each = plain(row, known), [plain(row, known | one) for one in places]
         if len(row) == 1 and not row[0].inside[1:] and len(set(each)) in (2, 3):
             label = f"({', '.join(each)})"
+        is_derived = not is_moment and not _is_data(node) and (not node.drawn or len(row) > 1)
         if values:
-            found.setdefault(label, Quantity(label, values, is_moment, each))
+            found.setdefault(label, Quantity(label, values, is_moment, each, is_derived))
     return list(found.values())
 
 
@@ -200,6 +203,9 @@ def _described(claim: Claim, case: Case) -> Counterexample | None:
     if any(isinstance(node, Normal) for node in claim.nodes):
         quantities = [quantity for quantity in quantities if not quantity.varies]
     columns = [quantity for quantity in quantities if averages and quantity.varies]
+    while _width(columns) > WIDEST and (derived := [q for q in columns if q.is_derived]):
+        columns.remove(widest := max(derived, key=lambda each: _width([each])))
+        quantities.remove(widest)
     rows: Counter[tuple[str, ...]] = Counter()
     for k, weight in enumerate(space.weights if columns and len(space.weights) < 300 else []):
         rows[tuple(column.at(k) for column in columns)] += weight
@@ -234,6 +240,10 @@ def _described(claim: Claim, case: Case) -> Counterexample | None:
     is_small = not re.search(rf"\d{{{MOST_DIGITS + 1}}}", numbers)
     is_short = all(len(quantity.values) <= MOST_TERMS for quantity in quantities)
     return example if is_brief or (is_small and is_short) else None
+
+
+def _width(columns: list[Quantity]) -> int:
+    return sum(max(len(column.label), len(column.at(0))) + 2 for column in columns)
 
 
 def _aside(name: str, value: str) -> str:

@@ -106,7 +106,7 @@ class Outline:
             return min(max(top // bottom + 1, prod(parts)), 10**99)
         if isinstance(node, Add):
             fixed = sum((self.constants.get(each, ZERO) for each in node.args), ZERO)
-            return max(*parts, float(min(abs(fixed), 10**99)))
+            return max(*parts, min(abs(int(fixed)), 10**99))
         # A coefficient may be spread over the factors of a product.
         pairs = zip(node.operands, parts, strict=True)
         factors = [part for each, part in pairs if self._is_scaled(each)]

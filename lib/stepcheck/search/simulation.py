@@ -7,7 +7,7 @@ is computed exactly, in the case that the simulation is drawn from.
 from bisect import bisect
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from math import fsum, sqrt
+from math import asin, fsum, sqrt
 from random import Random
 from statistics import fmean, pstdev
 from typing import Any
@@ -154,16 +154,24 @@ def _has_its_distribution(outline: Outline, exact: Evaluator, holding: frozenset
         if min(parameters[law.args[1] == "normal" :]) <= 0:
             raise Undefined("has a variance, or degrees of freedom, that is not positive")
         sample = sorted(floats(simulation.value(law.args[0], at)))
-        if len(sample) == 1:
+        if len(sample) == 1 or not fits(sample, law.args[1], parameters):
             return False
-        mp.dps = 15
-        for share in QUANTILES:
-            x = sample[int(share * DRAWS)]
-            p = float(DISTRIBUTIONS[law.args[1]](x, *parameters))
-            # Arcsines of roots have the same standard error at every quantile, even in the tails.
-            gap = abs(mp.asin(sqrt(min(p, 1))) - mp.asin(sqrt(bisect(sample, x) / DRAWS)))
-            if gap * 2 * sqrt(DRAWS) > STANDARD_ERRORS:
-                return False
+    return True
+
+
+def fits(sample: list[float], family: str, parameters: list[float]) -> bool:
+    """Whether a sorted sample's quantiles are those of this distribution."""
+    mp.dps = 15
+    for share in QUANTILES:
+        x = sample[int(share * len(sample))]
+        stated, found = (
+            float(DISTRIBUTIONS[family](x, *parameters)),
+            bisect(sample, x) / len(sample),
+        )
+        # Arcsines of roots have the same standard error at every quantile, even in the tails.
+        gap = abs(asin(sqrt(min(stated, 1))) - asin(sqrt(found)))
+        if gap * 2 * sqrt(len(sample)) > STANDARD_ERRORS:
+            return False
     return True
 
 
@@ -181,13 +189,14 @@ def _converges(outline: Outline, exact: Evaluator, holding: frozenset[str]) -> b
         for values in map(floats, simulation.columns(limits, {})):  # each must settle down
             results[-1].append([x - fmean(values) for x in values])
     scale = max(abs(x) for side in simulation.columns(limits, {}) for x in floats(side))
-    verdicts = [_shrinks(small, large, scale) for small, large in zip(*results, strict=True)]
+    verdicts = [shrinks(small, large, scale) for small, large in zip(*results, strict=True)]
     if False not in verdicts and None in verdicts:
         raise CannotTell(UNSURE)
     return False not in verdicts
 
 
-def _shrinks(small: list[float], large: list[float], scale: float) -> bool | None:
+def shrinks(small: list[float], large: list[float], scale: float) -> bool | None:
+    """Whether errors at two sample sizes tend to zero; None if they do not show which."""
     before, after = (sqrt(fsum(x * x for x in errors) / len(errors)) for errors in (small, large))
     if after <= 1e-10 * scale:
         return True

@@ -190,6 +190,7 @@ class Tester:
         is_plain = outline.subject and outline.delicacy <= 2
         is_quick = is_plain or not (outline.uneven or outline.numerical)
         self.work = QUICK_CORNER_WORK * (1 + 2 * strict) if is_quick else CORNER_WORK
+        self.work //= 4 if outline.numerical and not outline.uneven else 1
         starts = [
             (t.setting, draw) for t, draw in passed if t.explore and draw.style is not Style.WIDE
         ]
