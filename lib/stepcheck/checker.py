@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from stepcheck.arithmetic.balls import precision
 from stepcheck.errors import CannotTell, OutOfDomain, Unreadable
+from stepcheck.operators.sums import OverIndex, bare
 from stepcheck.operators.symbols import Dependent
 from stepcheck.reading import declarations, definitions, imposing
 from stepcheck.reading.reader import Reader
@@ -292,7 +293,16 @@ class Checker:
         if any(isinstance(node, Dependent) for node in one.nodes):
             raise CannotTell("a `let random` symbol cannot be tested together with normal errors")
         model = self._once(self._normal_model, tuple(worlds.normal_model(holding)))
-        return judged(one.substituted(model.redefined_data), worlds, self._spaces, holding)
+        finding = judged(one.substituted(model.redefined_data), worlds, self._spaces, holding)
+        terms = {
+            node
+            for node in one.nodes
+            if bare(node) in model.redefined_data and node is not bare(node)
+        }
+        is_joint = len(terms) > 1 or any(isinstance(node, OverIndex) for node in one.nodes)
+        if is_joint and not finding.failed and worlds.INDEPENDENT not in holding:
+            raise CannotTell(f"without {worlds.INDEPENDENT}, the errors need not be jointly normal")
+        return finding
 
     def _normal_model(self, lines: tuple[str, ...]) -> Scope:
         return Checker(self.worlds, lines).scope

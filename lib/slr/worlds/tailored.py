@@ -1,22 +1,30 @@
-"""Worlds made to order: of any size, with errors of many values, and with numbers that can move.
-
-The observations are independent. The worlds in `lopsided` are the ones that break SLR.2.
-"""
+"""Worlds made to order: of any size, with errors of many values, and with numbers that can move."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any
+from operator import mul
+from typing import Any, NamedTuple
 
 from slr.worlds.laws import two_values
 from slr.worlds.world import Lottery, World, independent, normalised, sample, varying
 
 Number = Callable[..., Fraction]
 MOST_SAMPLES = 8000
-ONE = Fraction(1)
+MOST_MIXED = 4  # without SLR.2, each error is a mixture of this many independent ones
+ZERO, ONE = Fraction(0), Fraction(1)
 
 
 class TooLarge(OverflowError):
     """The world would have too many samples to list."""
+
+
+class Error(NamedTuple):
+    """Where x has one of its values, u is mean + sd · z. Each z comes with y's gap from the line."""
+
+    mean: Fraction
+    sd: Fraction
+    variance: Fraction
+    outcomes: Lottery[tuple[Fraction, Fraction]]
 
 
 def tailored(holding: frozenset[str], reach: str, needs: Any, number: Number) -> World | None:
@@ -24,71 +32,77 @@ def tailored(holding: frozenset[str], reach: str, needs: Any, number: Number) ->
     n, is_random = needs.n, reach == "whole"
     count = (3 if needs.ties else needs.given_values) if is_random else n
     values = (4 if needs.ties else needs.other_values) + ("SLR.1" not in holding)
-    if n > 200 or (
-        reach != "sample" and (values * (count if is_random else 1)) ** n > MOST_SAMPLES
-    ):
+    if reach != "sample" and (values * (count if is_random else 1)) ** min(n, 20) > MOST_SAMPLES:
         raise TooLarge
     if needs.ties:
         levels, parameters = list(map(Fraction, range(count))), (ONE, ONE, Fraction(2, 3))
     else:
         levels = [number("x", k) for k in range(count)]
         parameters = (number("intercept"), number("slope"), number("sd") ** 2)
-    if not parameters[2] or len(set(levels)) < (count if is_random else 2):
+    if n > 200 or not parameters[2] or len(set(levels)) < (count if is_random else 2):
         return None
     regressors = [(ONE, tuple(levels))]
     if is_random:
-        regressors = independent(
-            [normalised([(ONE * (2 + k * k), x) for k, x in enumerate(levels)])] * n
-        )
+        odds = [abs(number("odds of x", k)) or ONE for k in range(count)]
+        regressors = independent([normalised(list(zip(odds, levels, strict=True)))] * n)
         regressors = varying(regressors) if "SLR.3" in holding else regressors
+    errors = {x: _error(holding, levels.index(x), needs, number) for x in levels}
+    if reach == "sample":
+        u = [number("u", i) for i in range(n)]
+        gaps = [0 if "SLR.1" in holding else number("y", i) for i in range(n)]
+        y = [parameters[0] + parameters[1] * levels[i] + u[i] + gaps[i] for i in range(n)]
+        one = sample(parameters, levels, u, y, [errors[x].variance for x in levels])
+        return World("tailored", n, "", [(ONE, one)])
 
-    def observation(k: int, i: int) -> Lottery[tuple[Any, ...]]:
-        """The distribution of (u, y, Var(u | x)) where x has its kth value."""
-        errors = _on_a_grid(holding, k) if needs.ties else _irregular(holding, k, needs, number)
-        variance = sum(p * u**2 for p, u in errors) - sum(p * u for p, u in errors) ** 2
-        errors = [(ONE, number("u", i))] if reach == "sample" else errors
-        line = parameters[0] + parameters[1] * levels[k]
-        if "SLR.1" in holding:
-            return [(p, (u, line + u, variance)) for p, u in errors]
-        # Without SLR.1, x and u need not even determine y.
-        (p, first), *others = errors
-        outcomes = (
-            [(p, first, 0)] if reach == "sample" else [(p / 3, first, 0), (2 * p / 3, first, -1)]
-        )
-        outcomes += [(p, u, j + 1) for j, (p, u) in enumerate(others)]
-        return [
-            (p, (u, line + u + (j if needs.ties else number("y", i, j)), variance))
-            for p, u, j in outcomes
-        ]
-
-    laws = [
-        observation(levels.index(x), i if reach == "sample" else levels.index(x))
-        for i, x in enumerate(levels)
-    ]
-    if not all(law[0][1][2] for law in laws):
-        return None
-    samples = [
-        (p * q, sample(parameters, x, *zip(*drawn, strict=True)))
-        for p, x in regressors
-        for q, drawn in independent(laws if not is_random else [laws[levels.index(v)] for v in x])
-    ]
+    is_mixed = "SLR.2" not in holding and not needs.ties
+    mixing = [_unit_vector(i, min(n, MOST_MIXED), number) for i in range(n)] if is_mixed else []
+    samples = []
+    for p, x in regressors:
+        own = [errors[value] for value in x]
+        line = [parameters[0] + parameters[1] * value for value in x]
+        for q, drawn in independent(each.outcomes for each in own):
+            z, gaps = zip(*drawn, strict=True)
+            z = tuple(sum(map(mul, row, z), ZERO) for row in mixing) or z
+            u = [own[i].mean + own[i].sd * z[i] for i in range(n)]
+            y = [line[i] + u[i] + gaps[i] for i in range(n)]
+            samples.append((p * q, sample(parameters, x, u, y, [each.variance for each in own])))
     return World("tailored", n, "", samples)
 
 
-def _irregular(holding: frozenset[str], k: int, needs: Any, number: Number) -> Lottery[Fraction]:
-    """An error with as many values as are needed. The last two give it its mean and variance."""
-    count = needs.other_values
+def _unit_vector(i: int, length: int, number: Number) -> list[Fraction]:
+    """Weights whose squares add up to 1, so that mixing the z's leaves each variance as it was."""
+    free = [Fraction(round(4 * number("mixing", i, j)), 5) for j in range(length - 1)]
+    total = sum(t * t for t in free)
+    return [each / (total + 1) for each in (*(2 * t for t in free), total - ONE)]
+
+
+def _error(holding: frozenset[str], k: int, needs: Any, number: Number) -> Error:
+    if needs.ties:
+        law, mean, sd = _on_a_grid(holding, k), ZERO, ONE
+        variance = sum((p * z**2 for p, z in law), ZERO) - sum(p * z for p, z in law) ** 2
+    else:
+        law = _standardised(k, needs.other_values, number)
+        mean = ZERO if "SLR.4" in holding else number("mean", k)
+        sd = number("sd") if "SLR.5" in holding else number("sd", k)
+        variance = sd**2
+    if "SLR.1" in holding:
+        return Error(mean, sd, variance, [(p, (z, ZERO)) for p, z in law])
+    # Without SLR.1, x and u need not even determine y: the first value of u goes with two.
+    (p, first), *others = law
+    split = [(p / 3, first), (2 * p / 3, first), *others]
+    gaps = [Fraction(j) if needs.ties else number("y", k, j) for j in range(len(split))]
+    return Error(mean, sd, variance, [(p, (z, g)) for (p, z), g in zip(split, gaps, strict=True)])
+
+
+def _standardised(k: int, count: int, number: Number) -> Lottery[Fraction]:
+    """A variable with `count` values, of which the last two give it mean 0 and variance 1."""
     points = [number("point", k, j) for j in range(count - 2)]
     free = [(Fraction(1, 4 * count + j), 2 * t / (1 + abs(t))) for j, t in enumerate(points)]
     rest = ONE - sum(p for p, _ in free)
     centre = -sum(p * z for p, z in free) / rest
     variance = (1 - sum(p * z**2 for p, z in free)) / rest - centre**2
-    standard = free + [
-        (rest * p, z) for p, z in two_values(centre, variance, abs(number("tail", k)) or ONE)
-    ]
-    mean = 0 if "SLR.4" in holding else number("mean", k)
-    spread = number("sd") if "SLR.5" in holding else number("sd", k)
-    return [(p, mean + spread * z) for p, z in standard]
+    last = two_values(centre, variance, abs(number("tail", k)) or ONE)
+    return free + [(rest * p, z) for p, z in last]
 
 
 def _on_a_grid(holding: frozenset[str], k: int) -> Lottery[Fraction]:

@@ -4,7 +4,7 @@ Each raises OutOfDomain where there is plainly no value, and OutOfReach where th
 found accurately. The error bounds are estimates: two ways of computing it must agree.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal, DecimalException
 from itertools import count, islice, pairwise
 from statistics import median
@@ -15,7 +15,7 @@ from stepcheck.arithmetic.special import mp, to_decimal, to_mpmath
 from stepcheck.errors import OutOfDomain, OutOfReach, Undefined
 
 Curve = Callable[[Decimal], Ball]
-INTEGRAL_DIGITS, NESTED_DIGITS, SERIES_DIGITS, LIMIT_DIGITS = 26, 17, 60, 450
+INTEGRAL_DIGITS, NESTED_DIGITS, SERIES_DIGITS, LIMIT_DIGITS = 26, 17, 100, 450
 MOST_TERMS = 1500
 NEARLY = Decimal("0.99")
 TOO_FAR = (OverflowError, DecimalException, OutOfReach)
@@ -47,6 +47,7 @@ def integral(f: Curve, cuts: Sequence[Decimal], nested: bool) -> Ball:
             mp.prec = working
 
     digits = NESTED_DIGITS if nested else INTEGRAL_DIGITS
+    parts: list[Any] = []
     total = error = NOTHING
     scale: Decimal = NOTHING
     for start, end in pairwise(cuts):
@@ -59,6 +60,7 @@ def integral(f: Curve, cuts: Sequence[Decimal], nested: bool) -> Ball:
             part, bound = mp.quad(integrand, ends, method=method, maxdegree=degree, error=True)
             if bound <= abs(part) * mp.mpf(10) ** (3 - digits):
                 break
+        parts.append(part)
         total, scale = total + to_decimal(part), scale + abs(to_decimal(part))
         error += to_decimal(bound) + _left_out(f, start, end, digits)
     typical = median([each.centre.copy_abs() for each in seen] or [NOTHING])
@@ -66,7 +68,19 @@ def integral(f: Curve, cuts: Sequence[Decimal], nested: bool) -> Ball:
     error += scale.scaleb(2 - digits)
     if error > scale.scaleb(-10):
         raise OutOfReach("an integral here cannot be computed accurately")
-    return Ball(total, error, _resolution(seen) * scale if scale else INFINITY)
+    finest = _resolution(seen) * scale if scale else INFINITY
+    return Ball(total, error, min([finest, *_where_cut_off(f, cuts, parts)]))
+
+
+def _where_cut_off(f: Curve, cuts: Sequence[Decimal], parts: list[Any]) -> Iterator[Decimal]:
+    """The integrand's size where it stops. If that is tiny, so is what has been left out."""
+    for k, edge in enumerate(cuts):
+        before, after = (parts[j] if 0 <= j < len(parts) else 0 for j in (k - 1, k))
+        if edge.is_finite() and bool(before) != bool(after):
+            step = cuts[k + 1 if after else k - 1] - edge
+            value = f(edge + min(abs(step), Decimal(1)).copy_sign(step) / 4)
+            if value.sign:
+                yield abs(value.centre) * 1000
 
 
 def _tail(f: Curve, edge: Decimal, other: Decimal, digits: int) -> Decimal | None:
@@ -106,7 +120,7 @@ def series(term: Callable[[int], Ball], first: int, probes: Sequence[int]) -> Ba
     for k in range(first, first + MOST_TERMS):
         terms.append(term(k))
         total, largest = total + terms[-1], max(largest, abs(terms[-1].centre))
-        error = largest.scaleb(-SERIES_DIGITS // 2)
+        error = largest.scaleb(-SERIES_DIGITS if k < first + 150 else -30)
         negligible = negligible + 1 if largest and abs(terms[-1].centre) < error else 0
         if negligible == 20 and far <= error:
             return Ball(total.centre, total.error + 100 * error, largest * _resolution(terms[:9]))
@@ -114,11 +128,12 @@ def series(term: Callable[[int], Ball], first: int, probes: Sequence[int]) -> Ba
             break  # adding more would not get there
     if not largest and not far:
         return total
-    if (
-        _size(term, 10**6) + _size(term, 10**6 + 1)
-        > (_size(term, 999) + _size(term, 1000)) * NEARLY
-    ):
+    near, farther = (max(_size(term, k + j) for j in range(7)) for k in (10**3, 10**6))
+    if farther > near * NEARLY:
         raise OutOfDomain("has a sum that does not converge")
+    alternates = len({each.sign for each in terms[-20:]} - {0}) > 1
+    if farther > near / (5 if alternates else 5000):
+        raise OutOfReach("an infinite sum here converges too slowly to compute, or not at all")
     return _extrapolated(term, first, largest * _resolution(terms[:9]))
 
 
@@ -137,7 +152,7 @@ def _extrapolated(term: Callable[[int], Ball], first: int, finest: Decimal) -> B
 
     sums = []
     for start in (first, first + 7):
-        with precision(2 * SERIES_DIGITS):
+        with precision(SERIES_DIGITS):
             to_mpmath(NOTHING)
             head = mp.fsum(map(summand, range(first, start)))
             tail = mp.nsum(summand, [start, mp.inf], tol=mp.mpf("1e-30"), maxterms=300)
@@ -151,7 +166,7 @@ def _extrapolated(term: Callable[[int], Ball], first: int, finest: Decimal) -> B
 def limit(f: Curve, point: Decimal, sides: Sequence[int], whole: bool) -> Ball:
     """The limit at `point` from these sides. If `whole`, infinity is reached by whole numbers."""
     with precision(LIMIT_DIGITS):
-        paths = [_approach(f, point, side, offset, whole) for side in sides for offset in (0, 1, 2)]
+        paths = [_approach(f, point, side, offset, whole) for side in sides for offset in range(4)]
     if any(len(path) < 4 for path in paths):
         raise OutOfReach("a limit here cannot be computed")
     last, before, earlier = ([path[k] for path in paths] for k in (-1, -2, -3))

@@ -37,7 +37,7 @@ def apply(name: str, values: Values, careful: bool, *first: int) -> Values:
         return Rounded([float(_real(mpmath.fp, name, *first, x)) for x in values.numbers])
 
     def function(x: Decimal) -> Decimal:
-        if name in ("exp", "sinh", "cosh", "gamma", "ncdf") and x.adjusted() > 17 and x:
+        if name in ("exp", "gamma", "ncdf") and x.adjusted() > 17 and x:
             raise OverflowError
         return to_decimal(_real(mp, name, *first, to_mpmath(x)))
 

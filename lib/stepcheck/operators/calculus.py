@@ -22,6 +22,7 @@ from stepcheck.operators.algebra import (
     subtract,
 )
 from stepcheck.operators.matrices import Entry, Tabulated
+from stepcheck.operators.moments import refuse_kinks
 from stepcheck.operators.node import Evaluator, Indices, Node, substitute, walk, working
 
 # Where to look for the kinks and peaks of an integrand, as well as evenly across a finite range.
@@ -133,12 +134,12 @@ class Integral(Numerical):
         else:
             grid += [edge + x for edge in (low, high) for x in GRID if low < edge + x < high]
         cuts = {low, high}
-        for part in dict.fromkeys(parts):
+        for part in sorted(dict.fromkeys(parts), key=lambda part: part.height):
             if part.shape or not {*part.indices} <= {*at, name}:
                 continue
             curve = self.curve(case, at, part)
             try:
-                signs = [(x, curve(x).sign) for x in sorted(grid)]
+                signs = [(x, curve(x).sign) for x in sorted({*grid, *cuts} - {low, high})]
                 for (a, before), (b, after) in pairwise(pair for pair in signs if pair[1]):
                     if before != after:
                         cuts.add(analysis.zero_between(curve, a, b))
@@ -153,8 +154,7 @@ class Integral(Numerical):
     def derivative(self, d: Differential) -> Node:
         body, name, start, end = self.args
         inside = d(body)
-        if inside is not ZERO and any(isinstance(node, Relation) for node in walk([body])):
-            raise Unreadable("an integral of a function with jumps cannot be differentiated")
+        refuse_kinks(body, d)
         terms: list[Node] = [ZERO if inside is ZERO else Integral(inside, name, start, end)]
         for edge, signed in ((end, lambda node: node), (start, negative)):
             if d(edge) is not ZERO:

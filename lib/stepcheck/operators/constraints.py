@@ -15,8 +15,8 @@ from typing import Any
 from stepcheck.arithmetic.values import Exact, Values, exactly
 from stepcheck.cases.draws import Key
 from stepcheck.errors import Undefined, Unmet, Unreadable
-from stepcheck.operators.algebra import constant_value, subtract, table
-from stepcheck.operators.node import Evaluator, Indices, Linear, Node, Shape, walk
+from stepcheck.operators.algebra import Degree, constant_value, subtract, table
+from stepcheck.operators.node import Evaluator, Indices, Linear, Node, Shape, degrees, walk
 from stepcheck.operators.symbols import Symbol, integers
 
 ATTEMPTS = 200
@@ -53,6 +53,9 @@ class Solved(Node):
     def label(self) -> str:
         return self.args[1].label
 
+    def degree(self, of: Degree) -> float:
+        return 0
+
     def value(self, case: Evaluator, at: Indices) -> Any:
         problem, unknown = self.args
         solution, key = case.value(problem, {}), (unknown.name, *unknown.place(case, at))
@@ -68,7 +71,14 @@ class Constraints(Node):
         return set()
 
     def find_shape(self) -> Shape:
+        degree = degrees(lambda node: isinstance(node, Unknown) and node in self.args)
+        if any(max(map(degree, test.children)) > 1 for test in self.equations):
+            raise Unreadable("equations that constrain a symbol must be linear in it")
         return ()
+
+    @property
+    def equations(self) -> list[Node]:
+        return [test for test in self.args[2 + self.args[1] :] if test.args[0] == "="]
 
     def value(self, case: Evaluator, at: Indices) -> dict[Key, Values]:
         is_whole, count, *nodes = self.args
@@ -82,7 +92,7 @@ class Constraints(Node):
             case.work = inner.work
             return [value for values in found for value in values]
 
-        residuals = [subtract(*test.args[1:]) for test in tests if test.args[0] == "="]
+        residuals = [subtract(*test.args[1:]) for test in self.equations]
         bounds = [test for test in tests if test.args[0] != "="]
         # Finding the coefficients is the slow part, so they are cached: for one draw if they
         # involve other free symbols, and otherwise for all draws.
@@ -101,9 +111,7 @@ class Constraints(Node):
             if any(any(each.signs()) for each in evaluate(point, residuals)):
                 if not case.draw.generic:
                     raise Unmet
-                raise Unreadable(
-                    "equations that constrain a symbol must be linear in it, and agree"
-                )
+                raise Unreadable("the equations that constrain a symbol do not agree")
             if is_whole and any(each.at(0).denominator > 1 for each in point):
                 continue
             try:

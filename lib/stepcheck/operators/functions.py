@@ -6,7 +6,7 @@ from typing import Any
 
 from stepcheck.arithmetic.matrices import Matrix
 from stepcheck.arithmetic.values import Exact, Values, each_outcome, exactly, whole_number
-from stepcheck.errors import OutOfDomain, Undefined, Unreadable
+from stepcheck.errors import OutOfDomain, OutOfReach, Undefined, Unreadable
 from stepcheck.operators.algebra import (
     HALF,
     MINUS_ONE,
@@ -34,7 +34,7 @@ COST = 12  # of a special function, beside an addition
 def _special(case: Evaluator, name: str, values: Values, *first: int) -> Values:
     from stepcheck.arithmetic import special  # loads mpmath
 
-    case.spend(COST * len(values) * 32 // max(32, len(case.space.weights)))
+    case.spend(COST * min(len(values), 32))
     return special.apply(name, values, case.careful, *first)
 
 
@@ -78,8 +78,12 @@ class Floor(Node):
 
     def value(self, case: Evaluator, at: Indices) -> Values:
         def rounded_down(x: Values) -> Values:
-            nearest = whole_number(x)
-            return Exact([floor(x.at(0)) if nearest is None else nearest])
+            if (nearest := whole_number(x)) is not None:
+                return Exact([nearest])
+            below = Exact([floor(x.at(0))])
+            if 0 in (x - below).signs() + (x - below - Exact([1])).signs():
+                raise OutOfReach("a number here is too close to a whole one to be rounded down")
+            return below
 
         return each_outcome(rounded_down, case.value(self.args[0], at))
 
@@ -213,8 +217,6 @@ SLOPES: dict[str, Callable[..., Node]] = {
     "asin": lambda x: reciprocal(Root(subtract(ONE, whole(x, 2)))),
     "acos": lambda x: negative(SLOPES["asin"](x)),
     "atan": lambda x: reciprocal(add(ONE, whole(x, 2))),
-    "sinh": lambda x: Function(x, "cosh"),
-    "cosh": lambda x: Function(x, "sinh"),
     "gamma": lambda x: multiply(Function(x, "gamma"), Function(x, "psi", 0)),
     "psi": lambda x, order: Function(x, "psi", order + 1),
     "ncdf": normal_density,
@@ -231,17 +233,27 @@ def _named(numerator: str, denominator: str = "") -> Callable[[Node], Node]:
     return function
 
 
+def _sinh(x: Node) -> Node:
+    return multiply(HALF, subtract(exp(x), exp(negative(x))))
+
+
+def _cosh(x: Node) -> Node:
+    return multiply(HALF, add(exp(x), exp(negative(x))))
+
+
 # Each function's spelling, without its backslash. To add one, add it here and to SLOPES.
 FUNCTIONS: dict[str, Callable[[Node], Node]] = {
-    **{name: _named(name) for name in ("exp", "log", "sin", "cos", "sinh", "cosh")},
+    **{name: _named(name) for name in ("exp", "log", "sin", "cos")},
     "ln": log,
     "tan": _named("sin", "cos"),
     "cot": _named("cos", "sin"),
     "sec": _named("", "cos"),
     "csc": _named("", "sin"),
-    "tanh": _named("sinh", "cosh"),
-    "coth": _named("cosh", "sinh"),
-    "sech": _named("", "cosh"),
+    "sinh": _sinh,
+    "cosh": _cosh,
+    "tanh": lambda x: multiply(_sinh(x), reciprocal(_cosh(x))),
+    "coth": lambda x: multiply(_cosh(x), reciprocal(_sinh(x))),
+    "sech": lambda x: reciprocal(_cosh(x)),
     "arcsin": _named("asin"),
     "arccos": _named("acos"),
     "arctan": _named("atan"),

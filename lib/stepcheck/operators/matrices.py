@@ -30,6 +30,11 @@ def sizes(node: Node) -> Shape:
     return node.shape or (ONE, ONE)
 
 
+def refuse_unsized(*nodes: Node) -> None:
+    if any(map(is_unsized, nodes)):
+        raise Unreadable("the size of this identity matrix is not known; write I_n")
+
+
 def _matrix(case: Evaluator, node: Node, at: Indices) -> Matrix:
     value = case.value(node, at)
     return value if node.shape else Matrix([[value]])
@@ -55,8 +60,7 @@ class OfSquare(Node):
     """A number that is computed from a square matrix."""
 
     def find_shape(self) -> Shape:
-        if is_unsized(self.args[0]):
-            raise Unreadable("the size of this identity matrix is not known; write I_n")
+        refuse_unsized(self.args[0])
         square(self.args[0], f"a {type(self).__name__.lower()}")
         return ()
 
@@ -81,6 +85,7 @@ class Rank(Node):
     kinked = True
 
     def find_shape(self) -> Shape:
+        refuse_unsized(self.args[0])
         return ()
 
     def value(self, case: Evaluator, at: Indices) -> Values:
@@ -153,8 +158,7 @@ class Kronecker(Node):
     """Kronecker(left, right)"""
 
     def find_shape(self) -> Shape:
-        if any(map(is_unsized, self.args)):
-            raise Unreadable("the size of this identity matrix is not known; write I_n")
+        refuse_unsized(*self.args)
         pairs = zip(*map(sizes, self.args), strict=True)
         return matrix_shape(
             *(b if a is ONE else a if b is ONE else multiply(a, b) for a, b in pairs)
@@ -216,7 +220,7 @@ def blocks(grid: list[list[Node]]) -> Node:
             if is_unsized(block):
                 heights[r], widths[c] = heights[r] or widths[c], widths[c] or heights[r]
                 if heights[r] is None:
-                    raise Unreadable("the size of this identity matrix is not known; write I_n")
+                    refuse_unsized(block)
     sized = [
         fitted(block, matrix_shape(heights[r] or ONE, widths[c] or ONE))
         for r, row in enumerate(grid)

@@ -6,18 +6,20 @@ from typing import Any
 
 from stepcheck.arithmetic.matrices import Matrix
 from stepcheck.arithmetic.values import Exact, Values, labels
-from stepcheck.errors import Undefined, Unreadable
+from stepcheck.errors import OutOfDomain, Undefined, Unreadable
 from stepcheck.operators.algebra import (
     ONE,
     ZERO,
+    Absolute,
     Degree,
     Differential,
+    Relation,
     multiply,
     reciprocal,
     subtract,
 )
 from stepcheck.operators.matrices import transpose
-from stepcheck.operators.node import Evaluator, Indices, Linear, Node, Shape
+from stepcheck.operators.node import Evaluator, Indices, Linear, Node, Shape, working
 
 
 class Mean(Node):
@@ -39,11 +41,19 @@ class Mean(Node):
     def derivative(self, d: Differential) -> Node:
         if any(d(given) is not ZERO for given in self.args[1:] if not given.shape):
             raise Unreadable("a mean cannot be differentiated by something that it is given")
+        refuse_kinks(self.args[0], d)
         return Mean(d(self.args[0]), *self.args[1:])
 
     def degree(self, of: Degree) -> float:
         given = max(map(of, self.args[1:]), default=0)
         return 0 if not given else max(1, of(self.args[0])) if given == 1 else inf
+
+
+def refuse_kinks(body: Node, d: Differential) -> None:
+    """A derivative passes through a mean or an integral only if no kink moves with it."""
+    for node in working([body]):
+        if isinstance(node, Absolute | Relation) and any(d(x) is not ZERO for x in node.children):
+            raise Unreadable("a mean or an integral with a kink in it cannot be differentiated")
 
 
 class Event(Linear):
@@ -60,7 +70,12 @@ class Choice(Node):
         total: Values = Exact([0])
         left: Values = Exact([1])  # 1 in the outcomes that have no value yet
         for event, value in zip(self.args[::2], self.args[1::2], strict=True):
-            chosen = left * case.value(event, at)
+            happens = case.value(event, at)
+            again = happens - left * happens
+            overlaps = event is not ONE and any(again.signs())
+            if overlaps and any((again * (case.value(value, at) - total)).signs()):
+                raise OutOfDomain("has two cases that both apply, and disagree")
+            chosen = left * happens
             if any(chosen.signs()):
                 total, left = total + chosen * case.value(value, at), left - chosen
         if any(left.signs()):

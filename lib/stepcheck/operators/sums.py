@@ -10,7 +10,6 @@ from stepcheck.arithmetic.values import Exact, Values, whole_number
 from stepcheck.errors import OutOfReach, Undefined, Unreadable
 from stepcheck.operators.algebra import (
     EACH,
-    ONE,
     ZERO,
     Bound,
     Degree,
@@ -133,10 +132,6 @@ class Product(OverIndex):
         changed = [term(each, name, Bound(other)) for each in (d(body), *limits[2:])]
         others = Product(*self.args, Relation(r"\ne", Bound(name), Bound(other)))
         return Sum(multiply(changed[0], others), other, *limits[:2], *changed[1:])
-
-    def degree(self, of: Degree) -> float:
-        # Each factor may have the same variable in it, and no test of a moment has more factors.
-        return 6 * of(self.args[0]) if self.args[2] is ONE else super().degree(of)
 
 
 class Largest(OverIndex):

@@ -98,6 +98,13 @@ class Dimension(Symbol):
         return exactly(case.draw.whole((self.name, "size"), sizes))
 
 
+class Switch(Symbol):
+    """1, but in some draws 0: it gives a declared matrix its degenerate forms."""
+
+    def entry(self, case: Evaluator, place: Key, cell: Key) -> Values:
+        return Exact([case.draw.pick([0, 1], self.name) if case.draw.style is Style.TIED else 1])
+
+
 class Parameter(Symbol):
     """Stands for an argument in a function's definition, until the function is called."""
 
@@ -177,6 +184,10 @@ class Independent(Symbol):
 
 class IndependentEvent(Independent):
     def entry(self, case: Evaluator, place: Key, cell: Key) -> Values:
+        if not case.draw.generic and not case.draw.simple and not case.draw.pinned:
+            sure = case.draw.pick([None, None, 0, 1], self.law(place))
+            if sure is not None:
+                return Exact([sure])
         return Exact(case.space.states[self.name, *place])
 
 
@@ -206,7 +217,7 @@ class Apply(Node):
 
         def looked_up(*point: Values) -> Values:
             # Rounded arguments that are equal must find the same entry.
-            key = [f"{x.rounded().keys()[0]}" for x in point]
+            key = [str(x.at(0)) if isinstance(x, Exact) else _simplest(x) for x in point]
             return exactly(case.draw.number((name, *filter(any, [orders]), *key)))
 
         return each_outcome(looked_up, *columns)
@@ -242,6 +253,12 @@ class Apply(Node):
             raised = tuple(order + (j == k) for j, order in enumerate(orders))
             terms.append(multiply(Apply(name, raised, *arguments), d(argument)))
         return add(*terms)
+
+
+def _simplest(x: Values) -> str:
+    """A rounded number's digits, or the fraction that it cannot be told from."""
+    fraction = x.at(0).limit_denominator(10**30)
+    return str(x.keys()[0] if (x - exactly(fraction)).signs()[0] else fraction)
 
 
 def applied(name: str, *arguments: Node) -> Apply:

@@ -3,8 +3,8 @@
 from stepcheck.errors import Unreadable
 from stepcheck.operators.algebra import TWO, Absolute, Bound, Root, multiply, reciprocal, subtract
 from stepcheck.operators.calculus import Infinity, Integral, Limit, derivative
-from stepcheck.operators.constraints import Solved
-from stepcheck.operators.node import Node, substitute, walk
+from stepcheck.operators.constraints import Constraints, Solved
+from stepcheck.operators.node import Node, substitute, walk, working
 from stepcheck.operators.sums import bare
 from stepcheck.operators.symbols import Constant, Parameter
 from stepcheck.reading.scope import Scope, is_name, symbol_key, unprimed
@@ -84,6 +84,12 @@ def _refuse_hidden_functions(
     """Under d/dx, an undeclared u or y may well be a function of x."""
     nodes, suspects = walk([value]), tuple(OFTEN_FUNCTIONS if sign.text == "d" else "fghuvFGH")
     alone = not any(variable in nodes for variable in variables)
+    tied = [node for node in nodes if isinstance(node, Constraints) and node.equations]
+    if sign.text == "d" and any({*walk(each.equations)} & {*working(variables)} for each in tied):
+        message = (
+            r"an equation ties other symbols to this one: define them with :=, or write \partial"
+        )
+        raise Unreadable(message, sign.position)
     for node in nodes:
         letter = reader.undeclared.get(node)
         if letter and node not in map(bare, variables) and (alone or letter.text in suspects):
@@ -110,7 +116,8 @@ def integral(reader: Reading, atom: Atom, rest: Row) -> Read:
     reader.scope.integrated = symbol_key(variable)
     reader.uses.add("integral")
     with reader.binding(symbol_key(variable)) as name:
-        return Integral(reader.expression(body, atom.position), name, *ends), rest
+        value = reader.expression(body, atom.position)
+    return Integral(reader.captured(value, symbol_key(variable), Bound(name)), name, *ends), rest
 
 
 def evaluated(reader: Reading, body: Row, bar: Atom) -> Node:
@@ -123,7 +130,7 @@ def evaluated(reader: Reading, body: Row, bar: Atom) -> Node:
         raise Unreadable("which variable is this evaluated at? Write _{x=a}", bar.position)
     ends = [_end(reader, _after_equals(row)) for row in (bar.sup, bar.sub)]
     with reader.binding(keys[0]) as name:
-        value = reader.expression(body, bar.position)
+        value = reader.captured(reader.expression(body, bar.position), keys[0], Bound(name))
     return subtract(
         *(
             Limit(value, name, end, (1,), False)
@@ -150,5 +157,6 @@ def limit(reader: Reading, sign: Atom, rest: Row) -> Read:
     reader.uses.add("limit")
     with reader.binding(symbol_key(variable)) as name:
         body = reader.product(rest[:end], sign.position)
+    body = reader.captured(body, symbol_key(variable), Bound(name))
     is_whole = isinstance(point, Infinity) and variable.text in tuple("nmkNM")
     return Limit(body, name, point, sides, is_whole), rest[end:]

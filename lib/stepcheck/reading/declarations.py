@@ -152,7 +152,7 @@ def _declare_free(
                 scope, name, Absolute(Solved(problem, leaf)) if name.sup else Solved(problem, leaf)
             )
     elif rows:
-        imposing.constrain(scope, names, rows, give)
+        imposing.constrain(scope, kind, names, rows, give)
 
 
 def _shape(scope: Scope, kind: str, row: Row, position: int) -> Shape:

@@ -106,6 +106,8 @@ def _define_function(
             raise Unreadable(message, bracket.position)
     body = _body(Reader(inner, suffix=" of " + key), right, equals)
     scope.taken |= inner.taken
+    for k in slots:
+        body = Reader(scope).captured(body, symbol_key(rows[k][0]), parameters[k])
     _refuse_unbound_indices(body, [ANY], right)
     # A bold argument, such as the x in MSE(Z | x), is a parameter too.
     bold = [k for k in range(len(rows)) if slots and k not in slots]

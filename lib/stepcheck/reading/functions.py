@@ -11,6 +11,7 @@ from stepcheck.operators.matrices import Determinant, Diagonal, Rank, Trace
 from stepcheck.operators.node import Node, substitute, walk
 from stepcheck.operators.symbols import SCALAR, Apply, Parameter, applied
 from stepcheck.reading import moments
+from stepcheck.reading.calculus import is_derivative
 from stepcheck.reading.events import event, is_event
 from stepcheck.reading.scope import (
     BARS,
@@ -22,7 +23,7 @@ from stepcheck.reading.scope import (
     symbol_key,
     unprimed,
 )
-from stepcheck.reading.state import RELATIONS, Read, Reading
+from stepcheck.reading.state import RELATIONS, TIMES, Read, Reading
 from stepcheck.tex.layout import BRACKETS, INDICATOR, Atom, Row, spelling, split
 from stepcheck.tex.plaintext import greek, plain
 
@@ -57,8 +58,7 @@ def named(reader: Reading, atom: Atom, rest: Row) -> Read:
         reader.taken[plain((name._replace(sup=()),))] = GREEK_FUNCTIONS[word]
     end = _end_of_argument(reader, word, rest, atom.position)
     last = rest[end - 1]
-    outside = end == 1 and word in ("exp", "Gamma", "Phi", "phi", "varphi", "tr", "det")
-    if unprimed(last)[0].text in BRACKETS and outside and not last.sub:
+    if end == 1 and unprimed(last)[0].text in BRACKETS and not last.sub:
         argument = reader.argument(last.inside[0], last.position)
     else:
         argument, last = reader.argument(rest[:end], atom.position), Atom("", 0)
@@ -90,26 +90,42 @@ def _end_of_argument(reader: Reading, word: str, rest: Row, position: int) -> in
         raise Unreadable(f"{word} needs an argument", position)
     first = unprimed(rest[0])[0]
     if first.text in BRACKETS:
-        if first.sup and word in FUNCTIONS and word not in ("exp", *GREEK_FUNCTIONS):
+        if first.sup and word not in ("exp", "det", *GREEK_FUNCTIONS):
             message = rf"is the power inside {word} or outside? Write ({word} x)^2 or {word}(x^2)"
             raise Unreadable(message, first.sup[0].position)
         return 1
-    if first.text in (r"\prod", r"\sum") or is_named(reader, rest):
+    if first.text in (r"\prod", r"\sum"):
         return len(rest)
-    if first.inside and not is_name(first):
-        return 1 if len(rest) == 1 or not is_name(rest[1]) or first.text != r"\frac" else 2
     end = 0
-    while end < len(rest) and not is_named(reader, rest[end:]):
-        if not (is_name(rest[end]) or rest[end].text in tuple("0123456789.!")):
-            break
-        end += 1
-    after = rest[end:]
-    if end and after and after[0].text in BRACKETS:
-        if end == 1 and call(reader, rest[0], after[0]):
-            return 2
-    elif end and (spelling(after[:1]) != "/" or (after[1:] and is_named(reader, after[1:]))):
+    if is_named(reader, rest):
+        end = 1 + _end_of_argument(reader, first.text.lstrip("\\"), rest[1:], position)
+    elif first.inside and not is_name(first):  # as in \ln |x|, or \sin \frac{1}{2} x
+        end = 1 + (first.text == r"\frac" and len(rest) > 1 and _is_letter(reader, rest[1:]))
+    elif is_name(first) and rest[1:] and call(reader, rest[0], rest[1]):
+        end = 2
+    else:
+        while rest[end:] and (
+            _is_letter(reader, rest[end:]) or rest[end].text in (*"0123456789.!",)
+        ):
+            end += 1
+    after = rest[end + (spelling(rest[end : end + 1]) == "/") :]
+    if end and not rest[end:]:
+        return end
+    if (
+        end
+        and after
+        and (
+            after[0].text in TIMES
+            or is_named(reader, after)
+            or is_derivative(reader.scope, after[0])
+        )
+    ):
         return end
     raise Unreadable(f"where does the argument of {word} end? Put it in brackets", position)
+
+
+def _is_letter(reader: Reading, row: Row) -> bool:
+    return is_name(row[0]) and not is_named(reader, row)
 
 
 def extreme(reader: Reading, sign: Atom, rest: Row) -> Read:

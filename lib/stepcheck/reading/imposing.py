@@ -11,6 +11,7 @@ from stepcheck.errors import Unreadable
 from stepcheck.operators.algebra import (
     EACH,
     ONE,
+    TWO,
     ZERO,
     Absolute,
     Bound,
@@ -22,11 +23,11 @@ from stepcheck.operators.algebra import (
     whole,
 )
 from stepcheck.operators.constraints import Guarded
-from stepcheck.operators.matrices import factor_of, transpose
+from stepcheck.operators.matrices import factor_of, sizes, transpose
 from stepcheck.operators.moments import Distributed, Event, Mean, covariance
 from stepcheck.operators.node import Node, Shape, substitute, walk
 from stepcheck.operators.sums import bare, term
-from stepcheck.operators.symbols import Constant, Dependent, Normal
+from stepcheck.operators.symbols import Constant, Independent, Normal
 from stepcheck.reading.events import complement, event, is_event
 from stepcheck.reading.reader import Reader
 from stepcheck.reading.scope import Scope, index_letter, index_letters, name_key, symbol_key
@@ -102,7 +103,7 @@ def _with_moment(variable: Node, left: Node, target: Node, given: Sequence[Node]
         if (
             variable in walk([other])
             or (other.shape and other.shape[1] is not ONE)
-            or not _is_random(other)
+            or not _random_in(other)
         ):
             continue
         centre = Mean(other, *given)
@@ -125,15 +126,19 @@ def _mean_square(variable: Node, given: Sequence[Node]) -> Node | None:
     return None if variable.shape else Mean(whole(variable, 2), *given)
 
 
-def _is_random(node: Node) -> bool:
-    return any(part.random for part in walk([node], stop=lambda each: isinstance(each, Mean)))
+def _random_in(node: Node) -> set[Node]:
+    """The random symbols that an expression depends on."""
+    if isinstance(node, Mean):
+        return {symbol for given in node.args[1:] for symbol in _random_in(given)}
+    return {node} if node.random else {s for each in node.operands for s in _random_in(each)}
 
 
 def _normal_like(variable: Node, test: Distributed) -> Node | None:
     if test.args[0] is not variable or test.args[1] != "normal":
         return None
-    leaf = next(node for node in walk([variable]) if node.random)
-    standard = Normal(leaf.args[0], *(variable.shape or (ONE, ONE)), *map(Bound, variable.indices))
+    if variable.indices or not _random_in(variable):  # that would not say how its terms are related
+        return None
+    standard = Normal(min(str(node.args[0]) for node in _random_in(variable)), *sizes(variable))
     return _normal(standard, *test.parameters)
 
 
@@ -141,16 +146,32 @@ def _normal(standard: Node, mean: Node, variance: Node) -> Node:
     return add(multiply(factor_of(variance), standard), mean)
 
 
-def constrain(scope: Scope, names: list[Atom], rows: list[Row], give: Give) -> None:
+def constrain(scope: Scope, kind: str, names: list[Atom], rows: list[Row], give: Give) -> None:
     """Impose each constraint on the last of the names that allows it."""
+    is_independent = "iid" in kind or "independent" in kind
     for row in rows:
-        if _constrain_event(scope, names, row, give):
+        if not is_independent and _constrain_event(scope, names, row, give):
             continue
         tests = relations(scope, [row])
+        if any(isinstance(test, Distributed) for test in tests):
+            raise Unreadable("declare a normal variable with let normal", row[0].position)
         numbers = [a for a in reversed(names) if not isinstance(scope.meanings[name_key(a)], Event)]
         for name in numbers if len(index_letters(names[0])) < 2 else ():
-            if meaning := _imposed(Reader(scope).symbol(name), tests):
-                _redefine(scope, name, meaning, give)
+            variable = Reader(scope).symbol(name)
+            if meaning := _imposed(variable, tests):
+                if is_independent and not _random_in(meaning) <= _random_in(variable):
+                    raise Unreadable(
+                        "a constraint cannot tie independent variables together", row[0].position
+                    )
+                # Names that share a distribution share its constraints.
+                shares = "iid" in kind and not index_letters(name)
+                for other in [a for a in names if not index_letters(a)] if shares else [name]:
+                    _redefine(
+                        scope,
+                        other,
+                        substitute(meaning, {variable: Reader(scope).symbol(other)}),
+                        give,
+                    )
                 break
         else:
             if any(not isinstance(t, Relation) or t.args[0] == "=" for t in tests):
@@ -166,9 +187,10 @@ def _imposed(variable: Node, tests: list[Node]) -> Node | None:
     if len(tests) == 1:
         return reshaped(variable, tests[0])
     if len(tests) == 2 and tests[0].args[2] is variable is tests[1].args[1]:
-        # Between two bounds: |X| / (1 + |X|) can be any variable between 0 and 1.
-        start, end, size = tests[0].args[1], tests[1].args[2], Absolute(variable)
-        return add(start, multiply(subtract(end, start), size, reciprocal(add(ONE, size))))
+        # Between two bounds: 2|X| / (1 + X²) can be any variable from 0 to 1.
+        start, end = tests[0].args[1], tests[1].args[2]
+        share = multiply(TWO, Absolute(variable), reciprocal(add(ONE, whole(variable, 2))))
+        return add(start, multiply(subtract(end, start), share))
     return None
 
 
@@ -270,9 +292,21 @@ def assumed(scope: Scope, one: Claim, assumptions: Sequence[str]) -> Claim:
     for each in stated:
         test = each.relation
         symbols = [node for row, node in each.parts if len(row) == 1 and node.drawn]
-        symbols = [node for node in symbols if node in each.nodes]
+        # Only a declared symbol can be changed, and a sequence only in all its terms at once.
+        declared = {scope.meanings[key] for key in scope.sources}
+        symbols = [
+            node
+            for node in symbols
+            if node in each.nodes
+            and (bare(node) in declared or isinstance(node, Constant))
+            and (node.indices or not bare(node).indices)
+        ]
         for variable in symbols if not each.conditions else ():
             if len(variable.indices) < 2 and (meaning := reshaped(variable, test)):
+                if one.differentiates and test.args[1] is variable and not _random_in(variable):
+                    raise Unreadable("an equation cannot be assumed under a derivative: use :=")
+                if _is_tied(variable, meaning):
+                    raise Unreadable("an assumption cannot tie independent variables together")
                 change = {bare(variable): _as_sequence(meaning, variable)}
                 one, tests = one.substituted(change), [substitute(t, change) for t in tests]
                 break
@@ -280,12 +314,19 @@ def assumed(scope: Scope, one: Claim, assumptions: Sequence[str]) -> Claim:
             if not isinstance(test, Relation) or each.conditions:
                 raise Unreadable("the checker has no way to make this assumption hold")
     for law in (test for test in tests if isinstance(test, Distributed)):
-        others = {node for node in one.nodes if isinstance(node, Dependent)} - {*walk([law])}
+        others = {node for node in one.nodes if node.random} - {*walk([law])}
         if others and any(isinstance(node, Normal) for node in one.nodes):
-            raise Unreadable("the normal variable must be given every other `let random` symbol")
+            raise Unreadable("the normal variable must be given every other random symbol")
     kept = [test for test in tests if isinstance(test, Relation) and {*walk([test])} & {*one.nodes}]
     met = Relation("=", Guarded(ZERO, *kept), ZERO)
     return replace(one, conditions=(*one.conditions, met)) if kept else one
+
+
+def _is_tied(variable: Node, meaning: Node) -> bool:
+    """Whether this meaning would take away the independence, or the law, that was declared."""
+    own = [node for node in _random_in(variable) if isinstance(node, Independent | Normal)]
+    shares_a_law = any(isinstance(n, Independent) and n.name[1] and not n.indices for n in own)
+    return bool(own) and (shares_a_law or not _random_in(meaning) <= _random_in(variable))
 
 
 def _as_sequence(meaning: Node, variable: Node) -> Node:

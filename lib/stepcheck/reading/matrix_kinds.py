@@ -19,7 +19,7 @@ from stepcheck.operators.algebra import (
 from stepcheck.operators.constraints import Guarded
 from stepcheck.operators.matrices import Determinant, Diagonal, Entry, transpose
 from stepcheck.operators.node import Node, Shape
-from stepcheck.operators.symbols import SCALAR, Dimension
+from stepcheck.operators.symbols import SCALAR, Dimension, Switch
 
 ADJECTIVES = (
     "symmetric",
@@ -38,6 +38,7 @@ def shaped(kind: str, free: Callable[..., Node], shape: Shape) -> Node:
     if words and not same_size(*shape):
         raise Unreadable(f"only a square matrix can be {min(words)}")
     nonsingular = bool(words & {"invertible", "positive definite"})
+    switch = Switch(a.args[0], *SCALAR)
     words -= {"invertible"}
     if words and words <= {"symmetric", "positive definite", "positive semi-definite"}:
         if "positive semi-definite" in words:
@@ -48,9 +49,9 @@ def shaped(kind: str, free: Callable[..., Node], shape: Shape) -> Node:
     elif words in ({"idempotent"}, {"idempotent", "symmetric"}):
         rank = Dimension(f"rank of {a.args[0]}", *SCALAR)
         b, c = (free(tag, size, rank) for tag in ("", "" if "symmetric" in words else " too"))
-        a = multiply(b, whole(multiply(transpose(c), b), -1), transpose(c))
+        a = multiply(b, whole(multiply(transpose(c), b), -1), transpose(c), switch)
     elif words == {"orthogonal"}:
-        a = _orthogonal(a, free(" flip", *SCALAR))
+        a = multiply(_orthogonal(a, free(" flip", *SCALAR)), subtract(add(switch, switch), ONE))
     elif words:
         raise Unreadable(f"a matrix cannot be declared both {' and '.join(sorted(words))}")
     return Guarded(a, Relation(r"\ne", Determinant(a), ZERO)) if nonsingular else a

@@ -41,8 +41,9 @@ def _conditions(reader: Reading, row: Row, bracket: Atom, events: bool) -> tuple
     rows = split(row, ",")
     if len(rows) > 2 and spelling(rows[-2]) == r"\dots" and rows[0]:
         key = sequence_key(rows[0][0])
-        listed = [spelling(item) for item in (rows[0], rows[-1])]
-        if key in reader.scope.meanings and listed == [key[:-2] + "1}", key[:-2] + "n}"]:
+        listed = [spelling(item) for item in (*rows[:-2], rows[-1])]
+        places = [*range(1, len(rows) - 1), "n"]
+        if key in reader.scope.meanings and listed == [f"{key[:-2]}{k}}}" for k in places]:
             return [Whole(reader.scope.meanings[key])], ONE
     variables, happened = [], []
     for item in rows:

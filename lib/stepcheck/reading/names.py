@@ -75,6 +75,8 @@ def _term(reader: Reading, atom: Atom) -> Node:
     sequence = reader.scope.meanings[sequence_key(atom)]
     if not atom.sub and reader.bound and not reader.in_argument:
         raise Unreadable("in a sum, this needs a subscript or a bar", atom.position)
+    if [each.text for each in atom.sub] == ["()"]:
+        raise Unreadable("order statistics cannot be read; declare this name", atom.position)
     if re.fullmatch("[ijkl][a-z0-9]", spelling(atom.sub)):
         raise Unreadable("this sequence has only one index", atom.position)
     return term(sequence, ANY, reader.subscript(atom.sub)) if atom.sub else sequence

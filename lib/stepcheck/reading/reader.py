@@ -18,7 +18,15 @@ from stepcheck.operators.algebra import (
     whole,
 )
 from stepcheck.operators.functions import Binomial, Floor, factorial_of, nth_root, power
-from stepcheck.operators.matrices import Determinant, Kronecker, Trace, blocks, transpose
+from stepcheck.operators.matrices import (
+    Determinant,
+    Entry,
+    Kronecker,
+    Trace,
+    blocks,
+    refuse_unsized,
+    transpose,
+)
 from stepcheck.operators.moments import Choice
 from stepcheck.operators.node import Node, walk
 from stepcheck.reading import calculus, functions, moments, names, sums
@@ -85,7 +93,8 @@ class Reader(Reading):
 
     def _refuse_loose_term(self, before: Row, term: Row) -> None:
         r"""In \lim_{x \to 0} x + x^2, and in x^2 + x \big|_0^1, how far does the sign reach?"""
-        if term[-1].text == "|" and any(is_name(a) and not a.inside for a in before):
+        loose = tuple(a for a in before if a.text != r"\int" and not (a.inside and a.sub and a.sup))
+        if term[-1].text == "|" and any(map(is_name, atoms_in(loose))):
             raise Unreadable("how much does this bar evaluate? Write [ … ]_a^b", term[-1].position)
         limits = {symbol_key(a.sub[0]) for a in before if a.text == r"\lim" and a.sub}
         is_limit = limits and any(a.text == r"\lim" for a in atoms_in(term))
@@ -168,9 +177,12 @@ class Reader(Reading):
         else:
             raise Unreadable(f"{atom.text} cannot be read here", atom.position)
         if atom.sub and value.shape:
-            value = names.entry(self, transpose(value) if "'" in atom.text else value, atom)
-            atom = unprimed(atom)[0]
-        elif atom.sub and (atom.text != r"\|\|" or spelling(atom.sub) != "2"):
+            if spelling(atom.sup) not in ("", "-1", "T", r"\top"):
+                raise Unreadable(
+                    "is this a power of the matrix or of the entry? Add brackets", atom.position
+                )
+            return names.entry(self, self.raised(value, atom), atom), rest
+        if atom.sub and (atom.text != r"\|\|" or spelling(atom.sub) != "2"):
             if atom.text in BRACKETS and atom.sup:
                 return calculus.evaluated(self, atom.inside[0], atom), rest
             raise Unreadable("this subscript has no meaning", atom.sub[0].position)
@@ -188,6 +200,15 @@ class Reader(Reading):
         name = unprimed(atom)[0]
         is_transposed = name != atom and not names.is_known(self, atom) and self._is_matrix(name)
         value = self.symbol(name if is_transposed else atom)
+        if (
+            isinstance(value, Entry)
+            and not value.shape
+            and ONE not in value.args[0].shape
+            and (is_transposed or spelling(atom.sup) in ("-1", "T", r"\top"))
+        ):
+            raise Unreadable(
+                "does this belong to the matrix or the entry? Add brackets", atom.position
+            )
         if not names.is_known(self, atom) and any(
             node in self.undeclared for node in walk([value])
         ):
@@ -197,8 +218,8 @@ class Reader(Reading):
     def _is_matrix(self, name: Atom) -> bool:
         stem = name._replace(sub=())
         known = names.is_known(self, name) or names.is_known(self, stem)
-        return (known or "1" in spelling((stem,)) or stem.text == "I") and bool(
-            self.symbol(name).shape
+        return (known or "1" in spelling((stem,)) or stem.text == "I") and any(
+            node.shape for node in walk([self.symbol(name)])
         )
 
     def _note_use(self, letter: Atom, rest: Row) -> None:
@@ -225,6 +246,8 @@ class Reader(Reading):
 
     def raised(self, value: Node, atom: Atom) -> Node:
         primes, sup = unprimed(atom)[1], spelling(atom.sup)
+        if re.fullmatch(r"\(\)\{(\d+|[a-z])\}", sup):
+            raise Unreadable("is this a derivative or a power? Declare the function", atom.position)
         if atom.text.endswith("*"):
             raise Unreadable("a star has no meaning here", atom.position)
         if primes or sup.lstrip("-") in ("T", r"\top"):
@@ -251,7 +274,12 @@ class Reader(Reading):
             return blocks(grid)
         if atom.text not in ENCLOSURES:
             raise Unreadable("a star has no meaning here", atom.position)
-        return ENCLOSURES[atom.text](*(self.expression(p, atom.position) for p in atom.inside))
+        inner = [self.expression(part, atom.position) for part in atom.inside]
+        if atom.text.endswith("|"):
+            refuse_unsized(*inner)
+            if atom.sub and ONE not in (inner[0].shape or (ONE,)):
+                raise Unreadable("only a vector's norm can have a subscript", atom.position)
+        return ENCLOSURES[atom.text](*inner)
 
     def _cases(self, atom: Atom) -> Node:
         """The first line whose condition holds gives the value."""

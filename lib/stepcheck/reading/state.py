@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from stepcheck.errors import Unreadable
-from stepcheck.operators.algebra import Bound, relation
-from stepcheck.operators.node import REAL, Node
+from stepcheck.operators.algebra import SIZE, Bound, relation
+from stepcheck.operators.constraints import Constraints, Guarded, Solved
+from stepcheck.operators.node import REAL, Node, substitute, walk
+from stepcheck.operators.sums import Whole
+from stepcheck.operators.symbols import SCALAR, Constant, Symbol
 from stepcheck.reading.scope import Scope
 from stepcheck.tex.layout import Atom, Row, split
 
@@ -75,6 +78,19 @@ class Reading:
         self.variables = outer | {key: Bound(name)}
         yield name
         self.variables = outer
+
+    def captured(self, body: Node, key: str, variable: Node) -> Node:
+        """`body`, with `variable` for the symbol `key`, even where a definition has hidden it."""
+        symbol = self.scope.meanings.get(key) or Constant(key, *SCALAR)
+        nodes = walk([body])
+        if symbol not in nodes or not (symbol is SIZE or isinstance(symbol, Symbol | Solved)):
+            return body
+        fixed = [node for node in nodes if isinstance(node, Constraints | Guarded | Whole)]
+        if symbol in walk(fixed) or (symbol is SIZE and any(n.random or n.shape for n in nodes)):
+            raise Unreadable(
+                f"{key} cannot vary here, as other symbols' ranges or sizes depend on it"
+            )
+        return substitute(body, {symbol: variable})
 
     def chain(self, row: Row, of_indices: bool = False) -> list[Node]:
         """The separate relations in a chain: 0 < c < 1 gives 0 < c and c < 1."""

@@ -38,6 +38,7 @@ class Claim:
     parts: tuple[tuple[Row, Node], ...]  # the symbols and moments that a counterexample shows
     fixed: bool  # whether a `fix` line is in force
     taken: tuple[tuple[str, str], ...] = ()  # each undeclared letter, and how it was read
+    differentiates: bool = False
 
     @property
     def sign(self) -> str:
@@ -82,13 +83,17 @@ class Statement:
 
 def statements(row: Row) -> list[Statement]:
     found: list[Statement] = []
+    was_condition = False
     for chunk, after in _chunks(row):
         if len(chunk) == 1 and chunk[0].text == "()" and found and _relates(chunk[0].inside[0]):
             found[-1].conditions += _conditions([c for c, _ in _chunks(chunk[0].inside[0])])
             continue
         # A chunk that could be either is taken as a claim, because conditions are not tested.
         about_index = spelling(chunk[:1]) in INDEX_LETTERS and _relates(chunk[1:2])
-        if found and (after in CONDITION_WORDS or about_index or not _conditions([chunk])):
+        about_index &= after not in ("so", "hence") and (after != "and" or was_condition)
+        is_listed = was_condition and not _conditions([chunk])
+        was_condition = bool(found) and (after in CONDITION_WORDS or about_index or is_listed)
+        if was_condition:
             found[-1].conditions += _conditions([chunk])
         elif found and after in ("\\\\", r"\quad") and _unfinished(found[-1].row, chunk):
             found[-1].row += chunk
@@ -121,7 +126,9 @@ def _chunks(row: Row) -> list[tuple[Row, str]]:
         if piece:
             chunks.append((piece, after))
             after = ""
-        if start <= len(row) and (not after or row[start - 1].text in CONDITION_WORDS):
+        if start <= len(row) and (
+            not after or row[start - 1].text.isalpha() or row[start - 1].text in CONDITION_WORDS
+        ):
             after = row[start - 1].text
     return chunks
 
@@ -145,7 +152,15 @@ def claim(scope: Scope, left: Row, sign: Atom, right: Row, conditions: list[Row]
         tests += [Relation(r"\le", Bound(name), reader.size) for name in relation.indices]
     sources, taken = _sources(scope, {*walk([relation])})
     parts, taken = (*sources, *reader.parts), taken | reader.taken
-    result = Claim(relation, tuple(tests), (left, right), parts, scope.fixed, (*taken.items(),))
+    result = Claim(
+        relation,
+        tuple(tests),
+        (left, right),
+        parts,
+        scope.fixed,
+        (*taken.items(),),
+        "derivative" in reader.uses,
+    )
     if any(len(node.indices) > MOST_INDICES for node in result.nodes):
         raise Unreadable(f"this has more than {MOST_INDICES} indices at once", sign.position)
     for test in tests:  # no draw would meet "if a = b" by chance

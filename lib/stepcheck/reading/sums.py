@@ -1,6 +1,7 @@
 """Reading sums, products, maxima and averages."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from stepcheck.errors import Unreadable
 from stepcheck.operators.algebra import EACH, MINUS_ONE, ONE, Bound, multiply, reciprocal
@@ -11,7 +12,7 @@ from stepcheck.operators.node import ANY, Node, walk
 from stepcheck.operators.sums import Largest, OverIndex, Product, Sum, term
 from stepcheck.reading.scope import INDEX_LETTERS, symbol_key
 from stepcheck.reading.state import RELATIONS, Read, Reading
-from stepcheck.tex.layout import Atom, Row, spelling, split
+from stepcheck.tex.layout import Atom, Row, atoms_in, spelling, split
 
 LIMITS = r"write the limits as in \sum_{i=1}^n or \sum_{j \ne i}"
 SIGNS: dict[str, type[OverIndex]] = {
@@ -31,6 +32,8 @@ def summation(reader: Reading, sign: Atom, body: Row) -> Read:
     if kind is Sum and not sign.sup and (variable := _random_variable(reader, sign.sub)):
         with reader.binding(spelling(sign.sub)) as name:
             return OverValues(reader.product(body, sign.position), name, variable), ()
+    if kind is not Sum and any(a.text == "/" and b.text in SIGNS for a, b in pairwise(body)):
+        raise Unreadable(r"is the second inside the first? Use \frac", sign.position)
     flip = [MINUS_ONE] * (sign.text == r"\min")
     value = over_index(
         reader, kind, sign, lambda: multiply(*flip, reader.product(body, sign.position))
@@ -54,17 +57,17 @@ def over_index(
     """Bind the indices that the scripts of `sign` name, and call `read` for the body."""
     if not sign.sub:
         return _unmarked(reader, kind, sign, read())
-    letters: list[str] = []
-    start, conditions = ONE, []
+    starts: dict[str, Node | None] = {}
+    conditions = []
     for row in split(sign.sub, ",", ":", "\\\\"):
         sides = split(row, *RELATIONS)
         if len(sides[0]) == 1 and sides[0][0].text.isalpha() and spelling(row[1:2]) in ("", "="):
-            letters.append(row[0].text)
-            start = reader.subscript(row[2:]) if row[1:] else start
+            starts[row[0].text] = reader.subscript(row[2:]) if row[1:] else None
         elif len(sides) > 1 and all(sides):
             conditions.append(row)
         else:
             raise Unreadable(LIMITS, sign.position)
+    letters = list(starts)
     may_be_single = not letters and spelling(sign.sub[1:-1]) == r"\ne"
     if not letters:
         # In "i \ne j", the sum runs over whichever indices do not have a value yet.
@@ -73,15 +76,20 @@ def over_index(
         letters = [letter for letter in named if letter + reader.suffix not in known] or named[:1]
     if not letters:
         raise Unreadable(LIMITS, sign.position)
-    if not sign.sup and any(_leaves_the_sample(row, letters) for row in conditions):
-        raise Unreadable(r"give this sum its limits, as in \sum_{k=0}^\infty", sign.position)
+    lowest, highest = _bounds(reader, conditions, letters)
+    if lowest and not (highest or sign.sup or lowest.indices):
+        raise Unreadable(r"give this sum its upper limit, as in \sum_{k=0}^\infty", sign.position)
+    # In \sum_{i,j=2}, both start at 2.
+    start = next((each for each in reversed(starts.values()) if each), lowest or ONE)
     infinite = spelling(sign.sup) in (r"\infty", r"+\infty")
-    end = reader.subscript(sign.sup) if sign.sup and not infinite else None
+    end = reader.subscript(sign.sup) if sign.sup and not infinite else highest
     names = [letter + reader.suffix for letter in letters]
     reader.bound += names
     tests = [test for row in conditions for test in reader.chain(row, of_indices=True)]
     value = read()
     del reader.bound[-len(names) :]
+    for letter, name in zip(letters, names, strict=True):
+        value = value if letter == "n" else reader.captured(value, letter, Bound(name))
     if may_be_single and names[0] in value.indices and names[-1] not in value.indices:
         names = names[:1]  # as in \sum_{j \ne i} x_j
     reader.summed.update(names)
@@ -92,16 +100,23 @@ def over_index(
         if kind is not Sum or tests or len(names) > 1:
             raise Unreadable("only a sum over one index can run to infinity", sign.position)
         return Series(value, names[0], start)
-    for name in reversed(names):
-        value, tests = kind(value, name, start, end or _last(reader, value, name), *tests), []
+    for letter, name in reversed(list(zip(letters, names, strict=False))):
+        limits = starts.get(letter) or start, end or _last(reader, value, name)
+        value, tests = kind(value, name, *limits, *tests), []
     return value
 
 
-def _leaves_the_sample(condition: Row, letters: list[str]) -> bool:
-    r"""Whether a condition, such as k \ge 0, speaks of terms that are not among 1 to n."""
-    sides = [spelling(side) for side in split(condition, *RELATIONS)]
-    open_above = len(sides) == 2 and sides[0] in letters and condition[1].text in (">", r"\ge")
-    return "0" in sides or (open_above and sides[1].isdigit())
+def _bounds(reader: Reading, conditions: list[Row], letters: list[str]) -> list[Node | None]:
+    r"""The two ends, or None, of the range that a condition such as 0 \le k < 2n gives."""
+    ends: list[Node | None] = [None, None]
+    for row in conditions:
+        signs = {atom.text for atom in row if atom.text in RELATIONS}
+        if signs <= {"<", r"\le"} or signs <= {">", r"\ge"}:
+            sides = split(row, *RELATIONS)[:: 1 if signs <= {"<", r"\le"} else -1]
+            for k, side in enumerate((sides[0], sides[-1])):
+                if not any(atom.text in letters for atom in atoms_in(side)):
+                    ends[k] = reader.subscript(side)
+    return ends
 
 
 def _last(reader: Reading, body: Node, name: str) -> Node:

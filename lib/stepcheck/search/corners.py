@@ -55,6 +55,7 @@ WHOLE_RUNGS = [
     10**6,
     10**9 + 1,
     10**30,
+    10**250,
 ]
 
 
@@ -146,6 +147,26 @@ class Corners:
             ]
             for a, b, p, q in sorted(crossings, key=lambda each: abs(each[0]))[:3]:
                 self._zero(at, part, [(a, p), (b, q)], len(places) > 1)
+        gaps = [(x, heights[0]) for x, heights in line]
+        dips = [
+            trio
+            for trio in zip(gaps, gaps[1:], gaps[2:], strict=False)
+            if trio[0][1] > trio[1][1] <= trio[2][1]
+        ]
+        for trio in sorted(dips, key=lambda trio: abs(trio[1][0]))[:3]:
+            bottom = _bottom(at, *(x for x, _ in trio), is_whole)
+            if not is_whole:
+                self._refuse_contact({**point, key: bottom}, [key])
+
+    def _refuse_contact(self, point: Point, keys: list[Key]) -> None:
+        """A strict inequality fails where its sides touch, though no fraction may be quite there."""
+        if self.strict and keys and (heights := self.at(point)):
+            steps = (
+                (key, step * (abs(point[key]) or 1) / 1000) for key in keys for step in (1, -1)
+            )
+            beside = (self.at({**point, key: Fraction(point[key] + step)}) for key, step in steps)
+            if all(each and each[0] > 100 * heights[0] for each in beside):
+                raise CannotTell("the two sides seem to meet at an irrational point")
 
     def _zero(
         self,
@@ -164,9 +185,8 @@ class Corners:
             a, p = (b, q) if heights[part] * q < 0 else (a, p / 2)
             b, q = x, heights[part]
         if bracketed:
-            beside = [at(x + step * max(abs(x), NEAR)) for step in (NEAR, -NEAR)]
-            if self.strict and heights and all(h and heights[0] < h[0] / 10**6 for h in beside):
-                raise CannotTell("the two sides seem to meet at an irrational point")
+            for step in (NEAR, -NEAR):
+                at(x + step * max(abs(x), NEAR))
 
     def _descend(self, point: Point, part: int, sign: int, frozen: int) -> None:
         """With one number `frozen`, a claim that scales with its numbers cannot shrink to 0 = 0."""
@@ -188,9 +208,29 @@ class Corners:
             for direction in directions:
                 place, level = _lowest_along(height, place, level, direction)
             if level >= was:
-                return
+                break
             directions = [*directions[1:], [a - b for a, b in zip(place, before, strict=True)]]
             place, level = _lowest_along(height, place, level, directions[-1])
+        if not part:
+            self._refuse_contact({**point, **dict(zip(keys, place, strict=True))}, keys)
+
+
+def _bottom(
+    at: Callable[[Fraction], Heights], low: Fraction, best: Fraction, high: Fraction, is_whole: bool
+) -> Fraction:
+    """The lowest point of a dip in the gap, by golden-section search."""
+    for _ in range(40):
+        far = low if best - low > high - best else high
+        x = best + (far - best) * Fraction(382, 1000)
+        x = Fraction(round(x)) if is_whole else Fraction(f"{float(x):.12g}")
+        if x in (best, far):
+            break
+        if at(x) and at(x)[0] < at(best)[0]:
+            low, high = (low, best) if x < best else (best, high)
+            best = x
+        else:
+            low, high = (x, high) if x < best else (low, x)
+    return best
 
 
 def _lowest_along(

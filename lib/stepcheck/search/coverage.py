@@ -7,16 +7,13 @@ from stepcheck.operators.moments import Mean
 from stepcheck.operators.node import Evaluator, Node
 from stepcheck.operators.sums import Whole, bare
 from stepcheck.operators.symbols import Data, Independent, Normal
+from stepcheck.search.blind_spots import blind_spot
 from stepcheck.search.outline import Outline
-
-# Above this, a number in an inequality may put its failure where no search would look.
-DELICATE = 20
 
 
 class Coverage:
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
-        self.largest_n = 0
         self.most_numbers = 0  # free numbers in one case
         # Each event must be seen to happen, and not to.
         self.unseen = {
@@ -36,7 +33,6 @@ class Coverage:
 
     def note(self, case: Evaluator) -> None:
         """Record a case in which the claim holds."""
-        self.largest_n = max(self.largest_n, case.space.n)
         for node, _ in list(self.unseen):
             for at in case.every(node.indices):
                 try:
@@ -65,15 +61,8 @@ class Coverage:
             raise CannotTell(f"an event here {seen} in the cases that can be tested")
         if self.revealed & self.varied:
             raise CannotTell("in every case that can be tested, what is given reveals the rest")
-        if not outline.uneven:
-            return
-        if outline.uses_n and 2 < outline.delicacy > self.largest_n - 2:
-            raise CannotTell(
-                f"with numbers like these it may fail only when n is over {self.largest_n}"
-            )
-        is_searched = self.most_numbers < 2 and not outline.numerical and not outline.subject
-        if outline.delicacy > DELICATE and not is_searched and (outline.drawn or outline.subject):
-            raise CannotTell("with numbers like these, it may fail in a corner too narrow to find")
+        if reason := blind_spot(outline, self.most_numbers < 2 and not outline.subject):
+            raise CannotTell(reason)
 
 
 def _unknown(mean: Mean) -> list[Node]:

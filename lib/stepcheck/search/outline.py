@@ -51,7 +51,8 @@ class Outline:
         self.kinks = [node for node in self.body if node.kinked and _is_true_kink(node)]
         # A false identity fails at almost every point, so a few draws find it out. An inequality,
         # or a claim with a kink, may fail only in a corner.
-        self.uneven = claim.sign not in ("=", r"\ne", r"\sim") or bool(self.kinks)
+        self.is_inequality = claim.sign not in ("=", r"\ne", r"\sim")
+        self.uneven = self.is_inequality or bool(self.kinks)
         self.discrete = any(
             isinstance(node, Integer | Dimension)
             or (isinstance(node, Constraints) and node.args[0])
@@ -126,6 +127,8 @@ class Outline:
             places += node.children[1:] if isinstance(node, OverIndex) else []
         places += [test for test in self.claim.conditions if test.indices or SIZE in walk([test])]
         named = [abs(int(self.constants.get(node, ZERO))) for node in walk(places)]
+        for total in (node for node in walk(places) if isinstance(node, Add)):
+            named.append(abs(int(sum(self.constants.get(each, ZERO) for each in total.args))))
         at_once = [len(node.indices) for node in self.body]
         return int(min(max(3, *at_once, *(size + 1 for size in named)), 10**6))
 

@@ -23,6 +23,7 @@ from stepcheck.operators.moments import Distributed, Mean, Plim
 from stepcheck.operators.node import Evaluator, Indices, Node, degrees, walk, working
 from stepcheck.operators.sums import Whole
 from stepcheck.operators.symbols import Data, Independent, Normal, Symbol
+from stepcheck.search.blind_spots import in_simulation
 from stepcheck.search.normal import is_normal
 from stepcheck.search.outline import Outline
 from stepcheck.search.stage import Stage
@@ -32,9 +33,8 @@ from stepcheck.search.trials import trials
 DRAWS = 20_000
 QUANTILES = [0.001, 0.003, 0.01, 0.03, *(k / 20 for k in range(1, 20)), 0.97, 0.99, 0.997, 0.999]
 STANDARD_ERRORS = 5.5
-SAMPLES, SMALL, LARGE = 24, 100, 1600  # for a plim: how many samples, and their two sizes
+SAMPLES, SMALL, LARGE = 24, 101, 1600  # for a plim: how many samples, and their two sizes
 CASES = 3
-DELICATE = 6  # a finer number than this could put a slip below the simulation's power
 UNSURE = "the simulation was neither for it nor against it"
 
 DISTRIBUTIONS: dict[str, Callable[..., Any]] = {
@@ -117,10 +117,8 @@ def simulated_failure(
         return undefined
     if not done:
         raise CannotTell("no case could be found that is small enough to simulate")
-    if outline.delicacy > DELICATE:
-        raise CannotTell(
-            "with numbers like these, a slip could be too small for a simulation to see"
-        )
+    if reason := in_simulation(outline):
+        raise CannotTell(reason)
     return None
 
 

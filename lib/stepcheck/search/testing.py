@@ -173,15 +173,18 @@ class Tester:
         kinds = (Function, Root, Power)
         may_hide = self.outline.kinks and any(isinstance(node, kinds) for node in self.outline.body)
         if self.rounded or (may_hide and not self.outline.subject):
-            places = (
-                (trial.setting, draw, at)
-                for trial, draw in generic[:6]
-                for at in [
-                    {name: k + 1 for k, name in enumerate(self.claim.indices)},
-                    dict.fromkeys(self.claim.indices, 1),
-                ][: 1 + bool(self.claim.indices)]
+            indices = self.claim.indices
+            choices = [{name: k + 1 for k, name in enumerate(indices)}, dict.fromkeys(indices, 1)]
+            usual = [each for each in generic if each[1].style is Style.ORDINARY] or generic
+            seen = (
+                any(
+                    self._is_visible(trial.setting, draw, at) for at in choices[: 1 + bool(indices)]
+                )
+                for trial, draw in usual[:4]
             )
-            if not any(self._is_visible(*place) for place in places):
+            # An indicator may hide a term in some cases and not in others.
+            has_jumps = any(isinstance(node, Relation) for node in self.outline.kinks)
+            if not (all if has_jumps and not self.outline.subject else any)(seen):
                 raise CannotTell(TOO_SMALL)
         return None
 

@@ -38,6 +38,10 @@ def trials(outline: Outline, holding: frozenset[str]) -> Iterator[Trial]:
     return _in_worlds(outline, holding) if outline.subject else _in_plain_algebra(outline)
 
 
+def _beyond_its_numbers(outline: Outline) -> int:
+    return int(min(outline.delicacy, 60)) + 2
+
+
 def _declared_support(outline: Outline) -> int:
     variables = [each for each in outline.symbols if isinstance(each, Dependent | Independent)]
     return max((outline.support(partial(is_, each)) for each in variables), default=2)
@@ -65,10 +69,10 @@ def _in_plain_algebra(outline: Outline) -> Iterator[Trial]:
             yield Trial(
                 setting, draws(n, count, edges // (n - first + 1)), required, False, n == first
             )
-        if awkward:
-            sizes = {outline.least_size, 6, int(min(outline.delicacy, 100)) + 2}
-            for n in sorted(sizes if random else {*sizes, 30}):
-                yield Trial(Setting(PlainWorld(n)), draws(n, 2, edges // 2 * (n < 10)))
+        sizes = {outline.least_size, _beyond_its_numbers(outline), *[6] * bool(awkward)}
+        sizes |= set() if random else {11, *[30] * bool(awkward)}
+        for n in sorted(sizes - {*range(first, first + 3)}):
+            yield Trial(Setting(PlainWorld(n), cells=cells), draws(n, 1, edges // 2 * (n < 10)))
     if outline.uneven and any(isinstance(each, Dependent) for each in random):
         # With only a few outcomes, each value and each probability can be varied on its own.
         for cells in (2, 3, 4):
@@ -122,6 +126,6 @@ def _tailored(
     if outline.uneven or outline.discrete:
         draws = _draws(outline, seed, 2, 8 if outline.reach == "whole" else 16)
         yield Trial(Setting(Needs(first), holding), draws, explore=True)
-        if outline.delicacy > 2:
-            n = int(min(outline.delicacy, 100)) + 2
-            yield Trial(Setting(Needs(n), holding), _draws(outline, seed, 1, 4))
+    if outline.delicacy > 2 and (outline.reach != "whole" or outline.uneven):
+        needs = Needs(_beyond_its_numbers(outline))
+        yield Trial(Setting(needs, holding), _draws(outline, seed, 1, 4 * outline.uneven))

@@ -119,9 +119,11 @@ def _bold(atom: Atom) -> Atom:
 
 
 def _arrow(label: Row, arrow: Row, position: int) -> Row:
-    """An arrow with a p over it means convergence in probability. Other labels are only notes."""
-    if spelling(arrow) != r"\to":
+    """An arrow with a p over it means convergence in probability. Over = it is only a note."""
+    if spelling(arrow) in ("=", "<", ">", r"\le", r"\ge"):
         return arrow
+    if spelling(arrow) != r"\to":
+        raise Unreadable("a mark can be set over or under a relation, and nothing else", position)
     return (Atom(PLIM_ARROW if spelling(label) in ("p", "P", "Pr") else "this arrow", position),)
 
 

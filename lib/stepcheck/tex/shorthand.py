@@ -83,4 +83,4 @@ def _expand_dots(row: Row) -> Row:
     if len(first) < 2 or list(map(spelling, first)) != pattern or _renamed(last, "1") == last:
         raise Unreadable(r"dots can be read only as in a_1 + \dots + a_n", dots.position)
     sign = Atom(r"\sum", dots.position, sub=(Atom(UNSEEN_INDEX, dots.position),))
-    return sign, *_renamed(last, UNSEEN_INDEX)
+    return sign, Atom("()", dots.position, (_renamed(last, UNSEEN_INDEX),))

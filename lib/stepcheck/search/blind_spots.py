@@ -1,0 +1,203 @@
+"""The forms of claim for which a pass would mean little, as their failures can hide from any test.
+
+Such a claim can still be shown false. But if it passes, the answer is "cannot tell".
+"""
+
+from collections.abc import Iterator
+from math import inf
+
+from stepcheck.operators.algebra import (
+    SIZE,
+    Absolute,
+    Add,
+    Bound,
+    Multiply,
+    Relation,
+    Root,
+    WholePower,
+)
+from stepcheck.operators.calculus import Infinity, Integral, Limit, Numerical, Series
+from stepcheck.operators.constraints import Solved
+from stepcheck.operators.functions import Binomial, Floor, Function, Power
+from stepcheck.operators.matrices import Rank
+from stepcheck.operators.moments import Mean, OverValues, Plim
+from stepcheck.operators.node import Node, degrees, walk, working
+from stepcheck.operators.sums import At, Largest, OverIndex
+from stepcheck.operators.symbols import Apply, DependentEvent, Dimension, Integer, Normal, Symbol
+from stepcheck.search.outline import Outline
+
+# The most delicate number that each sort of claim may have. See `Outline.delicacy`.
+WITH_SIZES, WITH_RANDOMNESS, WITH_SEVERAL_NUMBERS, WHEN_SIMULATED = 2, 4, 9, 6
+MOST_EVENTS = 6
+PERIODIC = ("sin", "cos")
+
+
+def blind_spot(outline: Outline, is_one_line: bool = False) -> str:
+    """Why a pass cannot be trusted, or nothing. `is_one_line`: it has one free number, searched."""
+    reasons = [*_in_calculus(outline), *_in_probability(outline)]
+    if _compares(outline) and (outline.drawn or outline.subject or outline.uses_n):
+        reasons += _in_inequality(outline, is_one_line)
+    return next(iter(reasons), "")
+
+
+def _has(nodes: list[Node], *kinds: type) -> bool:
+    return any(isinstance(node, kinds) for node in nodes)
+
+
+def _calls(nodes: list[Node], *names: str) -> list[Node]:
+    return [node for node in nodes if isinstance(node, Function) and node.args[1] in names]
+
+
+def _compares(outline: Outline) -> bool:
+    """Whether it is an inequality, even in disguise, as |g| = g and the root of a square are."""
+
+    def is_square(node: Node) -> bool:
+        if isinstance(node, Multiply):
+            return any(map(is_square, node.args))
+        return (
+            isinstance(node, WholePower) and node.args[1] % 2 == 0 and isinstance(node.args[0], Add)
+        )
+
+    sharp = [n for n in outline.kinks if not isinstance(n, Root | Power) or is_square(n.args[0])]
+    return outline.is_inequality or bool(sharp)
+
+
+def _is_whole(node: Node) -> bool:
+    return isinstance(node, Integer) or (isinstance(node, Solved) and node.args[0].args[0])
+
+
+def _is_count(node: Node) -> bool:
+    return (
+        node is SIZE
+        or isinstance(node, Dimension)
+        or (isinstance(node, Bound) and not node.passing)
+    )
+
+
+def _as_numbers(node: Node) -> list[Node]:
+    """The parts of an expression, without its subscripts, its shapes and its sums' limits."""
+    if isinstance(node, Symbol | Solved):
+        return [node]
+    inner = node.operands[:1] if isinstance(node, At | OverIndex) else node.operands
+    return list(
+        dict.fromkeys(
+            [node, *(part for each in inner if each.height < 12 for part in _as_numbers(each))]
+        )
+    )
+
+
+def _bends_with_n(body: list[Node]) -> bool:
+    """Whether n is in something such as log n or (-1)^n, which a few sizes say little about."""
+    bent = [node for node in body if isinstance(node, Function | Power | Binomial | Floor)]
+    return any(map(_is_count, (part for node in bent for part in _as_numbers(node))))
+
+
+def _in_inequality(outline: Outline, is_one_line: bool) -> Iterator[str]:
+    body, delicacy = outline.body, outline.delicacy
+    limits = [limit for node in body if isinstance(node, OverIndex) for limit in node.args[2:4]]
+    is_random = any(node.random for node in body)
+    if outline.uses_n or _has(body, Dimension) or any(limit.drawn for limit in limits):
+        shifted = any(isinstance(node, At) and isinstance(node.args[2], Add) for node in body)
+        largest = [node for node in outline.means if _has(working([node]), Largest)]
+        is_large = delicacy > (1 if largest else WITH_SIZES)
+        if is_large or (outline.is_inequality and (shifted or _bends_with_n(body))):
+            yield "it may fail only in a larger sample, or a longer sum, than can be tested"
+    if delicacy > (
+        WITH_RANDOMNESS if is_random or any(n.shape for n in body) else WITH_SEVERAL_NUMBERS
+    ):
+        if not is_one_line or outline.numerical:
+            yield "with numbers like these, it may fail in a corner too narrow to find"
+    waves, floors = _calls(body, *PERIODIC), [node for node in body if isinstance(node, Floor)]
+    if waves and (delicacy > WITH_RANDOMNESS or len({node.args[0] for node in waves}) > 2):
+        yield "its waves may add up to a failure that is too far out to find"
+    if len(floors) > 3 or _has(working(floors), Function, Power, Root):
+        yield "it may fail only at steps of a floor or ceiling that are too rare to find"
+    if any(_calls(working(node.args[:1]), "log") for node in _calls(body, "log")):
+        yield "a log of a log grows too slowly for any test to see where it leads"
+    wholes = [node for node in body if _is_whole(node)]
+    degree = max(map(degrees(_is_whole), outline.claim.relation.children))
+    is_rough = waves or _has(outline.kinks, Absolute, Floor, Relation, Root)
+    if wholes and degree > 1 and (is_rough or len(wholes) > 1) and not is_random:
+        yield "it may fail only at a few whole numbers, too far apart to find"
+    if any(
+        max(map(degrees(lambda node: node.free), test.children)) > 2
+        for test in outline.claim.conditions
+    ):
+        yield "its condition may be met at points that no search would find"
+
+
+def _in_probability(outline: Outline) -> Iterator[str]:
+    body = outline.body
+    events = [node for node in outline.kinks if isinstance(node, Relation)]
+    races = [
+        n
+        for n in events
+        if all(any(p.random for p in walk([side], _is_mean)) for side in n.children)
+    ]
+    is_strict = outline.claim.sign in ("<", ">")
+    if outline.is_inequality and (
+        races or _has(body, OverValues) or (events and is_strict and outline.means)
+    ):
+        yield "it may fail only for a variable with more values than can be tested"
+    if sum(isinstance(node, DependentEvent) for node in body) > MOST_EVENTS:
+        yield f"it has more than {MOST_EVENTS} events, so some of their overlaps are never tried"
+    if _has(walk(outline.claim.conditions, _is_mean), Normal):
+        yield "a condition on a normal variable cannot be tested"
+    for rank in (node for node in body if isinstance(node, Rank)):
+        symbols = [node for node in working([rank]) if isinstance(node, Symbol) and node.shape]
+        powers = [degrees(lambda node: node in symbols)(rank.args[0])]
+        if 2 < max(powers) < inf:
+            yield "the rank of a long product may fall only at matrices too special to find"
+
+
+def _is_mean(node: Node) -> bool:
+    return isinstance(node, Mean)
+
+
+def _in_calculus(outline: Outline) -> Iterator[str]:
+    for node in (node for node in outline.body if isinstance(node, Numerical)):
+        name = node.args[1]
+        inside = [part for part in working(node.args[:1]) if name in part.indices]
+        is_endless = isinstance(node, Series) or _has(node.children, Infinity)
+        if is_endless and _has(inside, Apply):
+            yield "it depends on how a function that could be any behaves at infinity"
+        jumps = [part for part in inside if isinstance(part, Relation | Floor | Largest)]
+        if isinstance(node, Integral):
+            bends = (Function, Power, Root, WholePower, Floor, Apply)
+            curved = [p for p in working(jumps) if name in p.indices and isinstance(p, bends)]
+            products = [p for p in working(jumps) if isinstance(p, Multiply)]
+            if curved or any(sum(name in f.indices for f in p.args) > 1 for p in products):
+                yield "its integrand has jumps that cannot all be found"
+        elif (
+            is_endless
+            and outline.claim.rows[1]
+            and _has(inside, Floor, Largest, Relation, Absolute)
+        ):
+            if not _is_divergence(node):
+                yield "a jump or a kink may lie further out than any term that can be computed"
+        if isinstance(node, Limit) and _calls(inside, "log") and outline.delicacy > WHEN_SIMULATED:
+            yield "a log grows too slowly to be followed that far"
+
+
+def _is_divergence(node: Node) -> bool:
+    """Whether it is how `statements` puts "tends to infinity", around a body with no kink."""
+    body = node.args[0]
+    if not (
+        isinstance(node, Limit) and isinstance(body, Add) and isinstance(body.args[-1], Relation)
+    ):
+        return False
+    return not _has(working([body.args[-1].args[1]]), Floor, Largest, Relation)
+
+
+def in_simulation(outline: Outline) -> str:
+    """Why a simulation that agrees with a claim cannot be trusted, or nothing."""
+    allowed = (Root, Relation) if _has(outline.body, Plim) else (Root,)
+    if outline.delicacy > WHEN_SIMULATED:
+        return "with numbers like these, a slip could be too small for a simulation to see"
+    if any(not isinstance(node, allowed) for node in outline.kinks) or _has(
+        outline.body, DependentEvent
+    ):
+        return "a kink or a rare event could put a slip where a simulation would not look"
+    if _bends_with_n(outline.body) and _has(outline.body, Plim):
+        return "it depends on n in a way that two sample sizes cannot show"
+    return ""
