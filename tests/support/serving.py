@@ -1,6 +1,7 @@
 """`chalkbook serve`, run as an author would run it."""
 
 import contextlib
+import os
 import re
 import signal
 import subprocess
@@ -56,4 +57,4 @@ def serving(root, log, env=None):
 
 def serving_warm(root, log):
     """Quicker to start and restart, for a test that neither times nor counts the processes."""
-    return contextlib.closing(Serving(root, log, None, warm.python()))
+    return contextlib.closing(Serving(root, log, os.environ, warm.python()))

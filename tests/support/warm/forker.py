@@ -27,7 +27,7 @@ LIBRARIES = """
     sphinx_thebe sphinx_togglebutton unittest.mock xml.dom.minidom zipp
 """
 # No library reads these as it is imported. If any other has changed, a new Python is started.
-READ_LATER = ("PYTEST_", "CHALKBOOK_")
+READ_LATER = ("PYTEST_", "CHALKBOOK_", "MALLOC_")
 # After so many commands the forker starts again, and so orders its sets in a new way.
 COMMANDS = 30
 KERNEL_SERVER = "chalkbook.execution.kernel.server"
