@@ -25,8 +25,13 @@ LIBRARIES = """
     sphinx.search.en sphinx_book_theme sphinx_comments sphinx_copybutton sphinx_design.extension
     sphinx_external_toc.events sphinx_jupyterbook_latex.events sphinx_multitoc_numbering
     sphinx_thebe sphinx_togglebutton unittest.mock xml.dom.minidom zipp
+    concurrent.futures.thread docutils.languages.en importlib_metadata._adapters jinja2.ext
+    jinja2.meta myst_nb.core.lexers myst_nb.ext.execution_tables myst_nb.ext.glue.directives
+    myst_nb.ext.glue.domain myst_nb.ext.glue.roles myst_parser.sphinx_ext.directives
+    myst_parser.sphinx_ext.mathjax myst_parser.sphinx_ext.myst_refs sphinx.builders.html.transforms
+    sphinx.builders.latex.transforms sphinx_external_toc.collectors zipp.compat.overlay
 """
-# No library reads these as it is imported. If any other has changed, a new Python is started.
+# No import depends on these. If any other has changed, a new Python is started.
 READ_LATER = ("PYTEST_", "CHALKBOOK_", "MALLOC_")
 # After so many commands the forker starts again, and so orders its sets in a new way.
 COMMANDS = 30
@@ -44,10 +49,30 @@ def warm_up(address):
         for name in [*builtin_extensions, *LIBRARIES.split()]:
             with contextlib.suppress(ImportError):
                 importlib.import_module(name)
-        importlib.import_module("soupsieve").compile("a.b > c[d]:not(e)")  # its first is slow
+        use_each_once()
         keep_compiled_templates(address.parent)
     gc.freeze()
     gc.enable()
+
+
+def use_each_once():
+    """These libraries compile their patterns, or load their code, when they are first used."""
+    import ctypes
+
+    import linkify_it
+    import nbformat
+    import py_mini_racer
+    import soupsieve
+    from pygments import lexers, styles
+
+    soupsieve.compile("a.b > c[d]:not(e)")
+    nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(), nbformat.v4.new_markdown_cell()])
+    linkify_it.LinkifyIt().match("See example.org, https://example.org or me@example.org")
+    list(styles.get_all_styles())
+    for language in ("python", "ipython3", "myst-ansi", "ipythontb"):
+        lexers.get_lexer_by_name(language)
+    for library in Path(py_mini_racer.__file__).parent.glob("*.so"):
+        ctypes.CDLL(library)  # V8 is loaded but not started, since it has threads
 
 
 def keep_compiled_templates(folder):
