@@ -13,6 +13,7 @@ from sphinx.application import Sphinx
 from sphinx.util import console
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
+import stepcheck  # noqa: F401 (after `distrust_bytecode`, a checkout's would be compiled each time)
 from chalkbook.config.settings import read_settings
 from chalkbook.config.toc import require_readable
 from chalkbook.config.yaml_files import SettingsError
