@@ -26,8 +26,12 @@ if sys.platform == "win32":
 
 
 def python_command(module: str) -> list[str]:
-    """Run a module's main(), with no way for a file in the current folder to shadow a library."""
-    code = f"import sys; del sys.path[0]; import {module}; {module}.main()"
+    """Run a module's main(), with no way for a file in the current folder to shadow a library.
+
+    It keeps bytecode if we do. uv installs none, so each start would compile the libraries again.
+    """
+    prepare = f"import sys; del sys.path[0]; sys.dont_write_bytecode = {sys.dont_write_bytecode}"
+    code = f"{prepare}; import {module}; {module}.main()"
     return [sys.executable, "-Xfrozen_modules=off", "-c", code]
 
 

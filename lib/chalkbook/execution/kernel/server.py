@@ -68,6 +68,7 @@ def become_kernel(request: dict[str, Any], ready: int) -> NoReturn:
 
     try:
         os.setsid()
+        sys.dont_write_bytecode = True  # only the server may, since it runs none of the project
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         nothing = os.open(os.devnull, os.O_RDWR)
         for stream in (0, 1, 2):
