@@ -108,8 +108,10 @@ def npm(*arguments: str) -> bytes:
     return subprocess.check_output([program, *arguments], cwd=ROOT)
 
 
-def fetch_npm_assets() -> None:
-    npm("ci", "--ignore-scripts", "--include=dev")
+def fetch_npm_assets(is_editable: bool) -> None:
+    # Only the tests need ESLint and axe, but a checkout that has them must not lose them.
+    for_tests = is_editable or (ROOT / "node_modules").exists()
+    npm("ci", "--ignore-scripts", "--include=dev" if for_tests else "--omit=dev")
     for folder, patterns in ASSETS.items():
         (VENDOR / folder).mkdir(parents=True, exist_ok=True)
         for pattern in patterns:
@@ -185,7 +187,7 @@ class AssetsHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if self.target_name == "wheel":
             shutil.rmtree(VENDOR, ignore_errors=True)
-            fetch_npm_assets()
+            fetch_npm_assets(version == "editable")
             bundle_vega()
             fetch_wheels()
             credit_bundles()

@@ -20,6 +20,12 @@ pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
 UV = [sys.executable, "-m", "uv"]
+THRIFTY = {
+    # Installing the checkout fetched these very packages, and the lock file has their hashes.
+    "npm_config_prefer_offline": "true",
+    # pip would compile all of itself for the build's environment. Python compiles what is used.
+    "PIP_COMPILE": "false",
+}
 
 
 def call(*command, cwd):
@@ -28,7 +34,7 @@ def call(*command, cwd):
     result = subprocess.run(
         list(map(str, command)),
         cwd=cwd,
-        env={name: value for name, value in os.environ.items() if name not in hidden},
+        env={name: value for name, value in os.environ.items() if name not in hidden} | THRIFTY,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
@@ -45,6 +51,14 @@ def new_environment(folder, *requirements):
     call(*UV, "venv", "--python", sys.executable, ".venv", cwd=folder)
     call(*UV, "pip", "install", "--python", ".venv", "-c", "pins.txt", *requirements, cwd=folder)
     return folder / ".venv" / ("Scripts" if os.name == "nt" else "bin")
+
+
+def borrow_bytecode(source, target):
+    """uv compiles nothing. Python takes a .pyc only if its source has the same size and time."""
+    for folder in source.rglob("__pycache__"):
+        place = target / folder.relative_to(source)
+        if place.parent.exists():
+            shutil.copytree(folder, place, dirs_exist_ok=True)
 
 
 def new_course(scripts):
@@ -133,8 +147,14 @@ def test_a_course_from_the_wheel(course, wheel, visit):
     page.locator(".exercise input").wait_for()
 
 
-def test_the_same_course_from_a_git_url(course, repository, tmp_path):
+def test_the_kernel_server_keeps_the_bytecode_that_uv_does_not_make(course, from_wheel):
+    assert any(from_wheel.parent.glob("**/site-packages/ipykernel/__pycache__/kernelapp.*"))
+    assert not any(course.rglob("*.pyc"))
+
+
+def test_the_same_course_from_a_git_url(course, from_wheel, repository, tmp_path):
     scripts = new_environment(tmp_path, "-r", repository / "pyproject.toml")
+    borrow_bytecode(from_wheel.parent, scripts.parent)  # before chalkbook is there, so none of ours
     url = f"git+{repository.as_uri()}"
     call(sys.executable, "-m", "pip", "--python", ".venv", "install", url, cwd=tmp_path)
     other = new_course(scripts)
