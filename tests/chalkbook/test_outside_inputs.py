@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from support.project import NOTEBOOK, cell, ran
-from support.serving import serving, serving_warm
+from support.serving import serving_warm
 
 pytestmark = pytest.mark.slow
 
@@ -31,7 +31,7 @@ CODE = {
     "shell": "name = 'shell'\n!cat ../{name}.txt",
     "library": IN_C,
     "listing": "!ls ../terms",
-    "variable": "import os\nprint(os.environ['COURSE'])",
+    "variable": "import os\nprint(os.environ['CHALKBOOK_COURSE'])",
     "quiet": "print(1)",
 }
 
@@ -43,7 +43,7 @@ def test_files_that_cells_reach_in_other_ways(project, tmp_path):
         project.write(f"../terms/{word}", "")
         with base:
             base.execute("insert into t values (?)", [word])
-        return {"COURSE": word}
+        return {"CHALKBOOK_COURSE": word}
 
     project.write("reader.py", READER)
     project.pages(**{name: NOTEBOOK + f"# {name}\n" + cell(code) for name, code in CODE.items()})
@@ -51,7 +51,7 @@ def test_files_that_cells_reach_in_other_ways(project, tmp_path):
         base.execute("pragma journal_mode = wal")  # its rows then lie in a second file
         base.execute("create table t (x)")
         project.build(env=save("autumn"))
-        assert ran(project.build(env={"COURSE": "autumn"})) == []
+        assert ran(project.build(env={"CHALKBOOK_COURSE": "autumn"})) == []
         assert "quiet" not in ran(project.build(env=save("spring")))
     assert [name for name in CODE if "spring" not in project.html(name)] == ["quiet"]
 
@@ -92,7 +92,7 @@ def test_each_outside_file_under_serve_and_under_build(project, tmp_path, monkey
     )
     for save in beside(project, "autumn").values():
         save()
-    with serving(project.root, tmp_path / "log") as server:
+    with serving_warm(project.root, tmp_path / "log") as server:
         server.wait_for("index.html", "autumn")
         saves = beside(project, "spring").values()
         for save, shown in zip(saves, SHOWN_IN.values(), strict=True):
