@@ -3,7 +3,9 @@
 This is one script, because a build takes any other module of the tests for one of the book's.
 """
 
+import atexit
 import contextlib
+import ctypes
 import gc
 import importlib
 import json
@@ -41,6 +43,8 @@ WATCHER = "chalkbook.commands.serve.watcher"
 
 def warm_up(address):
     gc.disable()
+    libraries = {}
+    atexit.register(leave_standing, libraries)  # first, so that it runs last
     if address.name == "kernels":
         importlib.import_module(KERNEL_SERVER).warm_up()
     else:
@@ -51,14 +55,22 @@ def warm_up(address):
                 importlib.import_module(name)
         use_each_once()
         keep_compiled_templates(address.parent)
+    for name, module in sys.modules.items():
+        if name.partition(".")[0] not in {"__main__", *sys.stdlib_module_names}:
+            libraries[name] = module
     gc.freeze()
     gc.enable()
 
 
+def leave_standing(libraries):
+    """Python takes each module apart as it exits, and a fork would copy their memory to do so."""
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(libraries))
+    for name in libraries:
+        sys.modules.pop(name, None)
+
+
 def use_each_once():
     """These libraries compile their patterns, or load their code, when they are first used."""
-    import ctypes
-
     import linkify_it
     import nbformat
     import py_mini_racer
