@@ -60,6 +60,8 @@ def open_book(
     """
     distrust_bytecode()
     console.nocolor()
+    # Sphinx would make a thousand records for its debugging log, and then drop them.
+    logging.getLogger("sphinx.sphinx").setLevel(logging.INFO)
     settings = sphinx_settings(root) | overrides
     build = root / "_build"
     lock(build)
