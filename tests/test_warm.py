@@ -9,7 +9,7 @@ import pytest
 from chalkbook.core.processes import is_alive
 from support import warm
 from support.project import NOTEBOOK, cell, contents, run
-from support.serving import wait_for
+from support.serving import serving_warm, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -39,6 +39,19 @@ def test_it_starts_with_the_libraries_and_without_the_features(tmp_path):
     loaded = run("loaded", cwd=tmp_path).stdout.split()
     assert ("sphinx" in loaded) == warm.IS_ON
     assert "chalkbook.patches" not in loaded
+
+
+def test_the_kernels_of_serve_and_of_sphinx_are_forked_too(project, tmp_path):
+    """One variable too many, anywhere on the way, gives a new Python and slows many tests."""
+    code = "import sys\nprint('forked', 'forker.py' in str(sys.orig_argv))"
+    project.configure(sphinx={"extra_extensions": ["chalkbook"]})
+    project.pages(a=NOTEBOOK + "# A\n" + cell(code))
+    with serving_warm(project.root, tmp_path / "log") as server:
+        assert f"forked {warm.IS_ON}" in server.get("a.html")
+    project.pages(a=NOTEBOOK + "# A\n" + cell(code + "  # again"))
+    run("jupyter-book", "config", "sphinx", project.root, check=True)
+    run("sphinx", project.root, project.site, check=True)
+    assert f"forked {warm.IS_ON}" in project.html("a")
 
 
 def test_one_command_after_another_orders_its_sets_differently(tmp_path):

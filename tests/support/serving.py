@@ -57,4 +57,5 @@ def serving(root, log, env=None):
 
 def serving_warm(root, log):
     """Quicker to start and restart, for a test that neither times nor counts the processes."""
+    # With no `env`, it would also get the LINES and COLUMNS that readline sets, and a new Python.
     return contextlib.closing(Serving(root, log, os.environ, warm.python()))

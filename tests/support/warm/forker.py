@@ -34,7 +34,7 @@ LIBRARIES = """
     sphinx.builders.latex.transforms sphinx_external_toc.collectors zipp.compat.overlay
 """
 # No import depends on these. If any other has changed, a new Python is started.
-READ_LATER = ("PYTEST_", "CHALKBOOK_", "MALLOC_", "MATPLOTLIBRC")
+READ_LATER = ("PYTEST_", "CHALKBOOK_", "DOCUTILSCONFIG", "MALLOC_", "MATPLOTLIBRC")
 # After so many commands the forker starts again, and so orders its sets in a new way.
 COMMANDS = 30
 KERNEL_SERVER = "chalkbook.execution.kernel.server"
