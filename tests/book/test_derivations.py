@@ -7,7 +7,7 @@ import pytest
 
 from chalkbook.content.derivations.reports import counts
 from chalkbook.content.derivations.verdicts import READ, paired, problems
-from stepcheck import Unreadable
+from stepcheck import CannotTell, Unreadable
 from support import oracle
 from support.steps import book
 
@@ -91,8 +91,8 @@ def test_planted_errors_are_caught_or_leave_a_true_statement():
                 if not claims or (":=" in tex and tex.split(":=")[0] != task.tex.split(":=")[0]):
                     continue  # it now defines another symbol, and claims nothing
                 holds = checker.test(claims, assuming, explain=False).holds
-            except Unreadable:
-                tally["refused"] += 1
+            except Unreadable as error:
+                tally["cannot tell" if isinstance(error, CannotTell) else "refused"] += 1
                 continue
             if not holds:
                 tally[slip] += 1

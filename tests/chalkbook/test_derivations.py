@@ -2,6 +2,7 @@
 
 import os
 import re
+from types import SimpleNamespace
 
 import pytest
 
@@ -124,9 +125,10 @@ def test_the_reports_come_from_the_steps(built):
     assert "no finite world is normal" in html
 
 
-def test_only_pages_with_derivations_load_the_styles(built):
+def test_only_pages_with_something_to_check_load_the_styles(built, worldless):
     assert "_files/" in built.html("proof")
-    assert "_files/" not in built.html("notation")
+    assert "_files/" in worldless.html["theorems"]  # for the notes under its displays
+    assert "_files/" not in built.html("index")
 
 
 FAULTS = r"""# Faults
@@ -189,8 +191,20 @@ E[\bar x] &= \bar x % a constant
 ## The regressor is random again
 
 $$
-E[\bar x] = \bar x % checked <- this step is false
+E[\bar x] = \bar x % checked <- needs the `fix` or the redefinition of the data from an earlier section
 $$
+
+```{derivation}
+y_i := 2 x_i
+\hat\beta_1 &= 2 % an exact line
+```
+
+## The first model again
+
+```{derivation}
+\hat\beta_1 &= 2 % an exact line <- the redefinition of the data from an earlier section, which ended at the next heading
+\hat\beta_1 &= 3 % true in neither section <- this step is false
+```
 """
 
 
@@ -231,6 +245,15 @@ def test_verdicts_follow_definitions_and_cited_results_on_other_pages(project):
     rebuilt = site(project)
     project.build("--clean")
     assert site(project) == rebuilt
+
+
+def test_a_result_that_loses_a_citation_is_listed_before_the_steps_that_cite_it(project):
+    proof, later = PROOF.replace("[SLR.2, SLR.4]", "[SLR.2]"), LATER.replace(", unbiased", "")
+    regression_book(project, proof=proof, later=later)
+    command = run("chalkbook", "check", "later.md", "proof.md", cwd=project.root)
+    for output in (project.fail(), command.stdout):
+        places = re.findall(r"(\w+\.md:\d+): .*this step needs SLR\.4", output)
+        assert places == ["proof.md:16", "later.md:5"], output
 
 
 COIN = """
@@ -288,3 +311,150 @@ def test_with_no_worlds_algebra_is_checked_and_other_displays_are_left_alone(pro
     assert 'class="step tested' in project.html("one")
     project.write("one.md", page.replace("2ab", "ab"))
     assert "one.md:8: WARNING: this step is false" in project.fail()
+
+
+MODEL = r"""# Model
+
+:::{assumption} Zero conditional mean
+:tag: A.1
+$$
+E[U \mid X] = 0
+$$
+:::
+"""
+CITING = r"""# Citing
+
+```{derivation}
+let random X, U
+E[XU] &= 0 % condition on $X$ [A.1]
+```
+"""
+LETTERS = r"""# Letters
+
+```{derivation}
+e^{a + b} &= e^a e^b % exponents add
+```
+"""
+THEOREMS = r"""# Theorems
+
+:::{theorem} True
+$$
+2 + 2 = 4
+$$
+:::
+
+:::{lemma} True for any number
+$$
+(a + 1)^2 = a^2 + 2a + 1
+$$
+:::
+
+:::{theorem} False as it stands
+$$
+a^2 + b^2 = c^2
+$$
+:::
+
+:::{corollary} Unreadable
+$$
+a \approx b
+$$
+:::
+"""
+SIMULATED = r"""# Simulated
+
+```{derivation}
+let normal Z with Z \sim N(0, 1)
+E[Z^2] &= 1 % its variance
+Z^2 &\sim \chi^2_1 % one square
+```
+
+$$
+Z^2 \sim \chi^2_1 % checked
+$$
+"""
+WORLDLESS = {
+    "model": MODEL,
+    "citing": CITING,
+    "letters": LETTERS,
+    "theorems": THEOREMS,
+    "simulated": SIMULATED,
+}
+
+
+@pytest.fixture(scope="module")
+def worldless(tmp_path_factory):
+    """A book with no worlds, and its pages as first built, since one test then edits it."""
+    project = Project(tmp_path_factory.mktemp("worldless"))
+    project.pages(**WORLDLESS)
+    project.build()
+    return SimpleNamespace(project=project, html={page: project.html(page) for page in WORLDLESS})
+
+
+def notes(html, style):
+    return [text(each) for each in re.findall(rf'(?s)<p class="{style}">(.*?)</p>', html)]
+
+
+def test_an_authors_assumption_is_linked_and_shown_to_be_needed(worldless):
+    html = worldless.html["citing"]
+    assert 'class="step tested' in html
+    assert re.search(r'href="model\.html#[^>]*>(<[^>]+>)*A\.1<', html)
+    assert "Without A.1." in text(html)
+
+
+def test_editing_an_authors_assumption_judges_the_citing_page_again(worldless):
+    worldless.project.write("model.md", MODEL.replace(r"E[U \mid X]", "E[U]"))
+    assert "citing.md:5: WARNING: this step is false" in worldless.project.fail()
+
+
+def test_the_page_says_how_undeclared_letters_were_taken(worldless):
+    (note,) = notes(worldless.html["letters"], "premise")
+    assert note.startswith("Tested with ")
+    assert "a and b as any numbers" in note
+    assert re.search("e as Euler.s number", note)
+    assert "Tested with" not in worldless.html["citing"]
+
+
+def test_with_no_worlds_each_theorem_says_whether_it_was_tested(worldless):
+    assert notes(worldless.html["theorems"], "test-note") == [
+        "✓ Tested.",
+        "✓ Tested with a as any number.",
+        "Not tested.",
+        "Not tested.",
+    ]
+
+
+def test_what_was_simulated_is_marked(worldless):
+    html = worldless.html["simulated"]
+    exact, simulated = (each.split() for each in re.findall(r'class="step (tested[^"]*)', html))
+    assert "simulated" not in exact
+    assert "simulated" in simulated
+    assert notes(html, "test-note") == ["≈ Tested by simulation."]
+
+
+WORLDLESS_FAULTS = r"""# Faults
+
+```{derivation}
+let random X, U
+E[XU] &= 0 % cited and needed [A.1]
+E[XU] &= 0 % condition on $X$ <- this step needs A.1, which it does not cite
+E[X + U] &= E[X] + E[U] % means add [A.1] <- this step cites A.1, but holds without it
+E[X] &= 0 % no assumption gives this [A.1] <- this step is false
+let matrix A, B with shape n \times k
+AB &= AB % a product <- the shapes do not fit: this multiplies n × k by n × k
+A + B' &= A % a sum <- the shapes do not fit: this adds n × k and k × n
+```
+"""
+
+
+def test_with_no_worlds_a_missing_or_needless_assumption_and_a_wrong_shape_are_named(project):
+    lines = [line.partition(" <- ") for line in WORLDLESS_FAULTS.splitlines()]
+    project.pages(model=MODEL, faults="\n".join(line[0] for line in lines))
+    expected = {number: line[2] for number, line in enumerate(lines, 1) if line[2]}
+    command = run("chalkbook", "check", "faults.md", cwd=project.root)
+    assert command.returncode == 1
+    found = {
+        int(line): rest for line, rest in re.findall(r"faults\.md:(\d+): (.*)", command.stdout)
+    }
+    assert found.keys() == expected.keys(), command.stdout
+    assert all(expected[number] in found[number] for number in expected), command.stdout

@@ -20,6 +20,9 @@ a^{-2} = \frac{1}{a^2}
 {a + b}^2 = a + b^2
 \sqrt{a^2} = |a| = \lvert -a \rvert
 \sqrt{2} \sqrt{8} = 4
+\sqrt[3]{8a^3} = 2a
+\log n^2 = 2 \log n
+let a with a > 0 ;; a^b a = a^{b + 1}
 \sqrt{a^2 + b^2} \le |a| + |b|
 2ab \le a^2 + b^2
 let a, b with a > 0, b > 0 ;; \sqrt{ab} \le (a + b) / 2
@@ -48,6 +51,8 @@ a = \begin{aligned} a + b \\ &- b \end{aligned}
 FALSE = r"""
 (a + b)^2 = a^2 + b^2
 \sqrt{a^2} = a
+\sqrt[3]{n} = 1
+\log n = 1
 |a + b| = |a| + |b|
 a^2 > 0
 a^2 \ge a

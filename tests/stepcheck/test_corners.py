@@ -25,6 +25,7 @@ E[x_i \mid u_i] = x_i
 E[u_i \mid y_i] = u_i @ 1
 let random X, Y with Cov(X, Y) = 0 ;; E[Y \mid X] = E[Y]
 let random X, Y with Cov(X, Y) = 0 ;; Cov(X^2, Y) = 0
+let random X, Y with E[XY] = 0 ;; Cov(X, Y) = 0
 let random X with X \ge 0 ;; X > 0
 let random X with X > 0 ;; E[1/X] > 1/E[X]
 let iid Z_i with E[Z_i] = 0, Var(Z_i) = 1 ;; E[Z_i^3] = 0
@@ -45,6 +46,7 @@ let random X, Y ;; -1 \le \operatorname{Corr}(X, Y) \le 1
 let random X with X > 0 ;; E[1/X] \ge 1/E[X]
 let random X with X \le 2 ;; E[X] \le 2
 let c ;; let random X, Y with Cov(X, Y) = c ;; Var(X + Y) = Var(X) + Var(Y) + 2c
+let random X, Y with E[XY] = 0 ;; E[XY] = 0 ;; Cov(X, Y) = -E[X] E[Y]
 let random v_i with E[v_i] = 0, Cov(x_i, v_i) = 0 ;; E[x_i v_i] = 0
 let \mu, s ;; let iid Z_i with E[Z_i] = \mu, Var(Z_i) = s^2 ;; E[\bar Z^2] = \mu^2 + s^2/n
 let iid Z_i ;; E[Z_1 \mid \bar Z] = \bar Z
@@ -70,8 +72,8 @@ def test_true(lines):
             r"Var(\hat\beta_1 \mid \mathbf{x}) \le \frac{\max_i \sigma_i^2}{SST_x} @ 1",
             "needs SLR.2",
         ),
-        (r"let random X with X > 0, E[X] = 0 ;; X = X", "undoes an earlier one"),
-        (r"let random X, Y with E[XY] = 0 ;; E[XY] = 0", "X has no meaning"),
+        (r"let random X with X > 0, E[X] = 0 ;; X = X", "no case could be found"),
+        (r"let random X, Y with E[X^3 Y^3] = 0 ;; E[XY] = 0", "must be its mean, variance"),
         (r"let b ;; \min_b b^2 = 1", "must run over an index"),
         (r"\max_{i \ne j} (x_i - x_j) \ge 0", "which index"),
         (r"\bar x_{-i} := \sum_{j \ne i} x_j", "on the right side only"),

@@ -1,6 +1,9 @@
 """Steps about OLS, true and false, judged with the book's notation and worlds."""
 
+import ast
 import re
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -52,6 +55,7 @@ E[u_i u_j \mid \mathbf{x}] = 0 \quad (i \ne j) @ 24
 E[u_i^2 \mid x_i] = \sigma^2 \quad \text{for all } i @ 45
 E[u_i \mid \mathbf{x}] = 0, \qquad i = 1, \dots, n. @ 24
 \operatorname{Var}(u) = \sigma^2 @ 45
+E[u_i^3 \mid x_i] = 0 @ 6
 \sigma_i^2 = \sigma^2 @ 5
 E[\bar y] = E[y] @ 2
 \operatorname{Var}(\bar y) = \operatorname{Var}(y) / n @ 2
@@ -99,7 +103,7 @@ E[\hat\sigma \mid \mathbf{x}] = \sigma @ 12345
 E[\hat\sigma \mid \mathbf{x}] \ge \sigma @ 12345
 \operatorname{Cov}(\hat u_i, \hat u_j \mid \mathbf{x}) = 0 \quad (i \ne j) @ 12345
 E[u_i u_j \mid \mathbf{x}] = 0 @ 12345
-E[u_i^3 \mid x_i] = 0 @ 1245
+E[u_i^4 \mid x_i] = \sigma^4 + E[u_i^3 \mid x_i]^2 / \sigma^2 @ 1245
 E[u_i^4 \mid x_i] = E[u_i^4] @ 1245
 E[x_i] = \bar x @ 2
 \operatorname{Cov}(\hat\beta_0, \hat\beta_1 \mid \mathbf{x}) \le 0 @ 125
@@ -171,6 +175,7 @@ def test_gauss_markov_is_sharp(claim, holds):
         (r"\bar y = \beta_0 + \beta_1 \bar x + \bar u", "SLR.1"),
         (r"Var(y_i \mid x_i) = \sigma_i^2", "SLR.1"),
         (r"SST_x > 0", "SLR.3"),
+        (r"E[u_i^3 \mid x_i] = 0 @ 1245", "SLR.6"),
         (r"Var(y_i \mid x_i) \ge \sigma^2 @ 5", "SLR.1"),
         (r"Var(y_i \mid x_i) \le \sigma^2 @ 5", "SLR.1"),
         (r"Var(\hat\beta_1 \mid \mathbf{x}) \ge \sigma^2 / SST_x @ 12", "SLR.5"),
@@ -231,11 +236,67 @@ def test_every_derivation_in_the_manual_passes():
         assert [verdict["problem"] for verdict in verdicts if verdict["problem"]] == []
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "lines", [line for line in cases(FALSE) if not re.search(r"\\[lg]e|[<>]", line)]
-)
-def test_the_second_evaluator_of_the_mutation_test_rejects_false_equations(lines):
+def last_claim(lines):
     checker, (tex, _, numbers) = book().checker.copy(), lines.partition(" @ ")
     claims = [claim for line in tex.split(" ;; ") for claim in checker.read(line)]
-    assert not oracle.is_true(claims[-1], {f"SLR.{k}" for k in numbers})
+    return claims[-1], {f"SLR.{k}" for k in numbers}
+
+
+PIVOT = r"(\hat\beta_1 - \beta_1) / \widehat{\operatorname{se}}(\hat\beta_1) \mid \mathbf{x}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "lines",
+    [
+        *(line for line in cases(FALSE) if not re.search(r"\\[lg]e|[<>]", line)),
+        r"E[u_i^3 \mid x_i] = 0 @ 1245",
+        r"let iid Z_i ;; D := Z_1 - E[Z_1] ;; E[D^4] = E[D^2]^2 + E[D^3]^2 / E[D^2]",
+        r"let independent Z_i ;; E[Z_1] = E[Z_2]",
+        PIVOT + r" \sim t_{n-1} @ 123456",
+        PIVOT + r" \sim N(0, 1) @ 123456",
+        PIVOT + r" \sim t_{n-2} @ 12345",
+        PIVOT + r" \sim t_{n-2} @ 13456",
+        PIVOT + r" \sim t_{n-2} @ 23456",
+    ],
+)
+def test_the_second_evaluator_of_the_mutation_test_rejects_false_equations(lines):
+    assert not oracle.is_true(*last_claim(lines))
+
+
+def test_the_second_evaluator_imports_only_the_classes_of_the_nodes():
+    tree = ast.parse(Path(oracle.__file__).read_text(encoding="utf-8"))
+    imported = [
+        f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for alias in node.names
+    ]
+    allowed = {*sys.stdlib_module_names, "numpy", "scipy"} - {"importlib"}
+    ours = [name for name in imported if name.split(".")[0] not in allowed]
+    assert ours
+    assert [
+        name for name in ours if not re.fullmatch(r"stepcheck\.operators\.\w+\.[A-Z][a-z]\w*", name)
+    ] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "lines",
+    [
+        RIVAL + r"Var(\tilde\beta_1 \mid \mathbf x) \ge \sigma^2 / SST_x @ 125",
+        r"let iid Z_i ;; let random X with E[X] = 0 ;; Var(\bar Z) + E[X] = Var(Z_1) / n",
+        PIVOT + r" \sim t_{n-2} @ 1236",
+        r"SSR / \sigma^2 \sim \chi^2_{n-2} @ 1236",
+    ],
+)
+def test_the_second_evaluator_accepts_true_steps_and_runs_none_of_the_checkers_code(lines):
+    claim, holding = last_claim(lines)
+    modules, before = set(), sys.getprofile()
+    sys.setprofile(lambda frame, *_: modules.add(frame.f_globals.get("__name__", "")))
+    try:
+        assert oracle.is_true(claim, holding)
+    finally:
+        sys.setprofile(before)
+    assert oracle.__name__ in modules
+    assert [name for name in modules if name.split(".")[0] in ("stepcheck", "slr")] == []
