@@ -19,7 +19,7 @@ class TooLarge(OverflowError):
 
 
 class Error(NamedTuple):
-    """Where x has one of its values, u is mean + sd · z. Each z comes with y's gap from the line."""
+    """Where x has one of its values, u is mean + sd · z. Each z comes with a shift of y."""
 
     mean: Fraction
     sd: Fraction
@@ -46,26 +46,37 @@ def tailored(holding: frozenset[str], reach: str, needs: Any, number: Number) ->
         odds = [abs(number("odds of x", k)) or ONE for k in range(count)]
         regressors = independent([normalised(list(zip(odds, levels, strict=True)))] * n)
         regressors = varying(regressors) if "SLR.3" in holding else regressors
-    errors = {x: _error(holding, levels.index(x), needs, number) for x in levels}
     if reach == "sample":
-        u = [number("u", i) for i in range(n)]
-        gaps = [0 if "SLR.1" in holding else number("y", i) for i in range(n)]
-        y = [parameters[0] + parameters[1] * levels[i] + u[i] + gaps[i] for i in range(n)]
-        one = sample(parameters, levels, u, y, [errors[x].variance for x in levels])
+        spreads = [number("sd", *[levels.index(x)] * ("SLR.5" not in holding)) for x in levels]
+        u: Sequence[Fraction] = [number("u", i) for i in range(n)]
+        off = [0 if "SLR.1" in holding else number("y", i) for i in range(n)]
+        y: Sequence[Fraction] = [
+            parameters[0] + parameters[1] * levels[i] + u[i] + off[i] for i in range(n)
+        ]
+        one = sample(parameters, levels, u, y, [sd**2 for sd in spreads])
         return World("tailored", n, "", [(ONE, one)])
+    errors = {x: _error(holding, levels.index(x), needs, number) for x in levels}
 
-    is_mixed = "SLR.2" not in holding and not needs.ties
-    mixing = [_unit_vector(i, min(n, MOST_MIXED), number) for i in range(n)] if is_mixed else []
+    def observed(x: Fraction, z: Fraction, shift: Fraction) -> tuple[Fraction, Fraction]:
+        u = errors[x].mean + errors[x].sd * z
+        return u, parameters[0] + parameters[1] * x + u + shift
+
     samples = []
-    for p, x in regressors:
-        own = [errors[value] for value in x]
-        line = [parameters[0] + parameters[1] * value for value in x]
-        for q, drawn in independent(each.outcomes for each in own):
-            z, gaps = zip(*drawn, strict=True)
-            z = tuple(sum(map(mul, row, z), ZERO) for row in mixing) or z
-            u = [own[i].mean + own[i].sd * z[i] for i in range(n)]
-            y = [line[i] + u[i] + gaps[i] for i in range(n)]
-            samples.append((p * q, sample(parameters, x, u, y, [each.variance for each in own])))
+    if "SLR.2" in holding or needs.ties or is_random:
+        laws = {x: [(p, observed(x, *pair)) for p, pair in errors[x].outcomes] for x in errors}
+        for p, x in regressors:
+            variances = [errors[value].variance for value in x]
+            for q, drawn in independent(laws[value] for value in x):
+                u, y = zip(*drawn, strict=True)
+                samples.append((p * q, sample(parameters, x, u, y, variances)))
+    else:
+        mixing = [_unit_vector(i, min(n, MOST_MIXED), number) for i in range(n)]
+        variances = [errors[value].variance for value in levels]
+        for q, drawn in independent(errors[value].outcomes for value in levels):
+            z, shifts = zip(*drawn, strict=True)
+            mixed = (sum(map(mul, row, z), ZERO) for row in mixing)
+            u, y = zip(*map(observed, levels, mixed, shifts), strict=True)
+            samples.append((q, sample(parameters, levels, u, y, variances)))
     return World("tailored", n, "", samples)
 
 

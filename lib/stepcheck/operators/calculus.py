@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from stepcheck.arithmetic.balls import INFINITY, Ball, precision
-from stepcheck.arithmetic.values import Rounded, Values, exactly
+from stepcheck.arithmetic.values import Rounded, Values, exactly, labels
 from stepcheck.errors import OutOfReach, Unreadable
 from stepcheck.operators.algebra import (
     ONE,
@@ -22,7 +22,7 @@ from stepcheck.operators.algebra import (
     subtract,
 )
 from stepcheck.operators.matrices import Entry, Tabulated
-from stepcheck.operators.moments import refuse_kinks
+from stepcheck.operators.moments import Mean, refuse_kinks
 from stepcheck.operators.node import Evaluator, Indices, Node, substitute, walk, working
 
 # Where to look for the kinks and peaks of an integrand, as well as evenly across a finite range.
@@ -70,6 +70,16 @@ def derivative(root: Node, variable: Node, transposed: bool = False) -> Node:
     tests = map(Relation, "==", map(Bound, cell), moved[::-1] if transposed else moved)
     change = differential(root, variable, Tabulated(multiply(*tests), *cell, *variable.shape))
     return Tabulated(Entry(change, *entry) if entry else change, row, column, *shape)
+
+
+class Antiderivative(Node):
+    """Antiderivative(body, variable): an integral with no limits. Only its derivative is known."""
+
+    def value(self, case: Evaluator, at: Indices) -> Values:
+        raise Unreadable("an integral with no limits can be added or scaled, and nothing else")
+
+    def derivative(self, d: Differential) -> Node:
+        return multiply(self.args[0], d(self.args[1]))
 
 
 class Infinity(Node):
@@ -170,12 +180,22 @@ class Series(Numerical):
 
         body, name, first = self.args
 
-        def term(k: int) -> Ball:
-            return _ball(case.value(body, {**at, name: k}))
-
+        start = case.whole(first, at)
         own = {abs(int(node.fraction)) for node in walk([body]) if isinstance(node, Number)}
         far = [k + step for k in {10**4, 10**6, *own} if k > 100 for step in (0, 1)]
-        return Rounded([analysis.series(term, case.whole(first, at), far)])
+        # Where the terms are random, it is summed once for each value of the symbols in them.
+        random = [node for node in walk([body], lambda n: isinstance(n, Mean)) if node.random]
+        groups = labels(
+            [x for n in random for one in case.every(n.indices) for x in case.columns([n], one)]
+        )
+
+        def total(outcome: int) -> Ball:
+            return analysis.series(
+                lambda k: _ball(case.value(body, {**at, name: k}).pick([outcome])), start, far
+            )
+
+        outcomes = {group: k for k, group in enumerate(groups or [0])}
+        return Rounded(list(map(total, outcomes.values()))).pick(groups or [0])
 
     def derivative(self, d: Differential) -> Node:
         return Series(d(self.args[0]), *self.args[1:])

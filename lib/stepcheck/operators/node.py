@@ -143,7 +143,7 @@ class Evaluator:
             yield dict(zip(names, values, strict=True))
 
     def whole(self, node: Node, at: Indices) -> int:
-        found = whole_number(self.value(node, at))
+        found = None if node.shape else whole_number(self.value(node, at))
         if found is None:
             raise Unreadable("an index or a limit must be a whole number; see `let integer`")
         return found

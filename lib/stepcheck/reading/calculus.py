@@ -2,7 +2,7 @@
 
 from stepcheck.errors import Unreadable
 from stepcheck.operators.algebra import TWO, Absolute, Bound, Root, multiply, reciprocal, subtract
-from stepcheck.operators.calculus import Infinity, Integral, Limit, derivative
+from stepcheck.operators.calculus import Antiderivative, Infinity, Integral, Limit, derivative
 from stepcheck.operators.constraints import Constraints, Solved
 from stepcheck.operators.node import Node, substitute, walk, working
 from stepcheck.operators.sums import bare
@@ -109,15 +109,18 @@ def _after_equals(row: Row) -> Row:
 
 
 def integral(reader: Reading, atom: Atom, rest: Row) -> Read:
+    if atom.inside and not atom.scripted:
+        variable = _variable(reader, atom.inside[1], atom)[0]
+        return Antiderivative(reader.expression(atom.inside[0], atom.position), variable), rest
     if not (atom.sub and atom.sup and atom.inside):
         raise Unreadable(r"an integral needs both its limits, as in \int_a^b", atom.position)
-    body, (variable,) = atom.inside
+    body, (letter,) = atom.inside
     ends = [_end(reader, _after_equals(row)) for row in (atom.sub, atom.sup)]
-    reader.scope.integrated = symbol_key(variable)
+    reader.scope.integrated = symbol_key(letter)
     reader.uses.add("integral")
-    with reader.binding(symbol_key(variable)) as name:
+    with reader.binding(symbol_key(letter)) as name:
         value = reader.expression(body, atom.position)
-    return Integral(reader.captured(value, symbol_key(variable), Bound(name)), name, *ends), rest
+    return Integral(reader.captured(value, symbol_key(letter), Bound(name)), name, *ends), rest
 
 
 def evaluated(reader: Reading, body: Row, bar: Atom) -> Node:

@@ -4,7 +4,7 @@ from stepcheck.errors import Unreadable
 from stepcheck.operators.algebra import EACH, Bound
 from stepcheck.operators.constraints import Solved
 from stepcheck.operators.moments import Event
-from stepcheck.operators.node import ANY, Node, substitute
+from stepcheck.operators.node import ANY, Node, substitute, walk
 from stepcheck.operators.sums import term
 from stepcheck.operators.symbols import SCALAR, Apply, Constant, Data, Dependent, Parameter, Symbol
 from stepcheck.reading.declarations import give, one_name
@@ -116,6 +116,9 @@ def _define_function(
         body, {w: Parameter(k, *SCALAR, EACH) for k, w in zip(bold, wanted, strict=True)}
     )
     scope.give(key, body)
+    is_number = slots == [0] and symbol_key(rows[0][0]).islower() and not rows[0][0].inside
+    has_own_variable = any(node.random and node.free for node in walk([body]))
+    scope.pointwise = scope.pointwise - {key} | ({key} if is_number and has_own_variable else set())
     letters = {parameters[k]: symbol_key(rows[k][0]) for k in slots}
     if slots and not bold and (scope.lenient or {*letters.values()} <= scope.meanings.keys()):
         own = {slot: scope.meanings.get(x) or Constant(x, *SCALAR) for slot, x in letters.items()}

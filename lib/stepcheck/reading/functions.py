@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import reduce
 
 from stepcheck.errors import Unreadable
-from stepcheck.operators.algebra import EACH, multiply, negative, reciprocal
+from stepcheck.operators.algebra import EACH, Bound, Relation, multiply, negative, reciprocal
 from stepcheck.operators.calculus import derivative
 from stepcheck.operators.functions import FUNCTIONS, larger, log
 from stepcheck.operators.matrices import Determinant, Diagonal, Rank, Trace
+from stepcheck.operators.moments import Mean, OverValues
 from stepcheck.operators.node import Node, substitute, walk
 from stepcheck.operators.symbols import SCALAR, Apply, Parameter, applied
 from stepcheck.reading import moments
@@ -24,6 +25,7 @@ from stepcheck.reading.scope import (
     unprimed,
 )
 from stepcheck.reading.state import RELATIONS, TIMES, Read, Reading
+from stepcheck.reading.sums import summation
 from stepcheck.tex.layout import BRACKETS, INDICATOR, Atom, Row, spelling, split
 from stepcheck.tex.plaintext import greek, plain
 
@@ -129,7 +131,12 @@ def _is_letter(reader: Reading, row: Row) -> bool:
 
 
 def extreme(reader: Reading, sign: Atom, rest: Row) -> Read:
-    r"""Read \max(a, b)."""
+    r"""Read \max(a, b) or \max\{a_i : 1 \le i \le n\}."""
+    if rest and rest[0].text in BRACKETS and len(parts := split(rest[0].inside[0], ":")) == 2:
+        value, _ = summation(
+            reader, sign._replace(sub=parts[1]), (Atom("()", sign.position, (parts[0],)),)
+        )
+        return reader.raised(value, rest[0]), rest[1:]
     rows = split(rest[0].inside[0], ",") if rest and rest[0].text in BRACKETS else []
     if len(rows) < 2 or sign.sup:
         raise Unreadable(rf"write {sign.text}(a, b), or {sign.text}_i", sign.position)
@@ -172,7 +179,15 @@ def call(reader: Reading, name: Atom, after: Atom) -> Node | None:
     elif function_key(name, bracket) in meanings:
         reader.uses.add(key)
         body = meanings[function_key(name, bracket)]
-        value = _with_arguments(body, _arguments(reader, bracket), bracket)
+        given = _arguments(reader, bracket)
+        if function_key(name, bracket) in reader.scope.pointwise and _is_random(given[0]):
+            with reader.binding(key) as point:  # b(X), where b(x) := E[Y | X = x]
+                value = _with_arguments(body, [Bound(point), *given[1:]], bracket)
+            value = OverValues(
+                multiply(Relation("=", given[0], Bound(point)), value), point, given[0]
+            )
+        else:
+            value = _with_arguments(body, given, bracket)
     elif key in moments.PROBABILITIES and (
         meaning is None or (isinstance(meaning, AnyFunction) and _is_about_events(reader, bracket))
     ):
@@ -189,6 +204,10 @@ def call(reader: Reading, name: Atom, after: Atom) -> Node | None:
         return None
     reader.parts.append(((name, bracket._replace(sup=())), value))
     return value
+
+
+def _is_random(node: Node) -> bool:
+    return any(part.random for part in walk([node], lambda each: isinstance(each, Mean)))
 
 
 def _is_about_events(reader: Reading, bracket: Atom) -> bool:

@@ -1,10 +1,11 @@
 """Reading expectations, variances, probabilities and distributions."""
 
 from stepcheck.errors import Unreadable
-from stepcheck.operators.algebra import ONE, Root, fitted, multiply, reciprocal, same_size
+from stepcheck.operators.algebra import ONE, Bound, Root, fitted, multiply, reciprocal, same_size
 from stepcheck.operators.moments import Distributed, Plim, covariance, mean
 from stepcheck.operators.node import ANY, Node, walk
 from stepcheck.operators.sums import Whole
+from stepcheck.operators.symbols import Parameter
 from stepcheck.reading.events import event, is_event
 from stepcheck.reading.scope import BARS, sequence_key, symbol_key
 from stepcheck.reading.state import RELATIONS, Read, Reading
@@ -52,6 +53,10 @@ def _conditions(reader: Reading, row: Row, bracket: Atom, events: bool) -> tuple
             happened.append(event(reader, item, bracket.position))
         else:
             variables.append(given(reader, item, bracket))
+            if isinstance(variables[-1], Bound):
+                raise Unreadable(
+                    "this is a number, so it says nothing: write X = x", item[0].position
+                )
     return variables, multiply(*happened) if happened else ONE
 
 
@@ -96,7 +101,11 @@ def moment(reader: Reading, name: Atom, bracket: Atom) -> Node:
         raise Unreadable(f"{kind} takes {count}", bracket.position)
     reader.parts += zip(rows, values, strict=True)
     known, happened = ([], ONE) if after is None else _conditions(reader, after, bracket, False)
-    if after and any(ANY in g.indices for g in known) and not any(ANY in v.indices for v in values):
+    if (
+        after
+        and any(ANY in g.indices for g in known if not isinstance(g, Parameter))
+        and not any(ANY in v.indices for v in values)
+    ):
         message = r"given one observation or all of them? Write x_i or \mathbf{x}"
         raise Unreadable(message, after[0].position)
     _refuse_undeclared(reader, [*values, *known, happened], bracket.position)

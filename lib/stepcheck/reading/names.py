@@ -30,7 +30,7 @@ CONSTANTS = {"e": (EULER, "Euler's number"), r"\pi": (Pi(), "3.14…")}
 def is_known(reader: Reading, atom: Atom) -> bool:
     """Whether a name has been given a meaning, here or before."""
     key, meanings = symbol_key(atom), reader.scope.meanings
-    if key in reader.variables or key + reader.suffix in reader.bound:
+    if key in reader.variables or key + reader.suffix in (*reader.bound, *reader.free):
         return True
     return any(each in meanings for each in (key, sequence_key(atom), pair_key(atom)))
 
@@ -38,7 +38,7 @@ def is_known(reader: Reading, atom: Atom) -> bool:
 def meaning(reader: Reading, atom: Atom) -> Node:
     key, meanings = symbol_key(atom), reader.scope.meanings
     stem = symbol_key(atom._replace(sub=()))
-    if key + reader.suffix in reader.bound or (
+    if key + reader.suffix in (*reader.bound, *reader.free) or (
         reader.in_subscript and key in INDEX_LETTERS and key not in {*meanings, *reader.variables}
     ):
         return reader.index(key)
@@ -56,7 +56,9 @@ def meaning(reader: Reading, atom: Atom) -> Node:
         key, value = stem, entry(reader, meanings[stem], atom)
     elif atom.text == r"\bar" and spelling(atom.sub) in ("", "n"):
         value = average(reader, atom)
-    elif known := [name for name in meanings if name.startswith((key + "(", key + "["))]:
+    elif known := [
+        name for name in meanings if name.startswith((key + "(", key + "[")) and "(own)" not in name
+    ]:
         raise Unreadable(f"{plain((atom,))} is defined only as {' or '.join(known)}", atom.position)
     else:
         value = _usual(reader, atom) or _undeclared(reader, atom)

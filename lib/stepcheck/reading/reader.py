@@ -125,7 +125,8 @@ class Reader(Reading):
                 raise Unreadable(message, rest[0].position)
             if rest and rest[0].text.isdigit():
                 last = row[-len(rest) - 1]
-                if spelling(last.sup or last.sub).isdigit():
+                script = last.sup or last.sub
+                if spelling(script).isdigit() and script[-1].position + 1 == rest[0].position:
                     message = r"is this digit part of the one before? Use braces, or \cdot"
                     raise Unreadable(message, rest[0].position)
             factors.append(reciprocal(factor) if sign == "/" else factor)

@@ -26,6 +26,7 @@ class Scope:
     # The free symbols, by key, and the undeclared letters that definitions have used.
     sources: dict[str, Atom] = field(default_factory=dict)
     taken: dict[Node, Atom] = field(default_factory=dict)
+    pointwise: frozenset[str] = frozenset()  # functions of a number that take a mean, as F(x) does
     numbers: frozenset[str] = frozenset()  # undeclared letters that have been used as numbers
     integrated: str = ""  # the variable of the last integral, which [F]_a^b then evaluates
 

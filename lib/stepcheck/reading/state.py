@@ -82,7 +82,7 @@ class Reading:
     def captured(self, body: Node, key: str, variable: Node) -> Node:
         """`body`, with `variable` for the symbol `key`, even where a definition has hidden it."""
         symbol = self.scope.meanings.get(key) or Constant(key, *SCALAR)
-        nodes = walk([body])
+        nodes = walk([body]) if body.drawn or symbol is SIZE else []
         if symbol not in nodes or not (symbol is SIZE or isinstance(symbol, Symbol | Solved)):
             return body
         fixed = [node for node in nodes if isinstance(node, Constraints | Guarded | Whole)]

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from stepcheck.errors import Unreadable
 from stepcheck.operators.algebra import SIZE, ZERO, Absolute, Bound, Relation, add, reciprocal
-from stepcheck.operators.calculus import Limit
+from stepcheck.operators.calculus import Antiderivative, Limit, derivative
 from stepcheck.operators.moments import Event, Plim
 from stepcheck.operators.node import ANY, Node, substitute, walk
 from stepcheck.operators.sums import term
@@ -19,11 +19,11 @@ from stepcheck.reading.calculus import INFINITIES
 from stepcheck.reading.reader import Reader
 from stepcheck.reading.scope import INDEX_LETTERS, Scope, index_letter
 from stepcheck.reading.state import RELATIONS, related
-from stepcheck.tex.layout import PLIM_ARROW, Atom, Row, spelling, split
+from stepcheck.tex.layout import OTHER_ARROW, PLIM_ARROW, REMARK, Atom, Row, spelling, split
 from stepcheck.tex.plaintext import plain
 
 MOST_INDICES = 4
-SIGNS = (":=", *RELATIONS, r"\sim", PLIM_ARROW, r"\subset", r"\supset")
+SIGNS = (":=", *RELATIONS, r"\sim", PLIM_ARROW, OTHER_ARROW, r"\subset", r"\supset")
 SEPARATORS = (r"\quad", "\\\\", ",", ";", "and", "so", "hence")
 CONDITION_WORDS = ("for", "forall", "forevery", "foreach", "if", "when", "whenever", r"\forall")
 
@@ -82,6 +82,8 @@ class Statement:
 
 
 def statements(row: Row) -> list[Statement]:
+    if row and row[-1].text == REMARK:
+        row = row[:-1]
     found: list[Statement] = []
     was_condition = False
     for chunk, after in _chunks(row):
@@ -142,15 +144,15 @@ def _conditions(chunks: list[Row]) -> list[Row]:
 def claim(scope: Scope, left: Row, sign: Atom, right: Row, conditions: list[Row]) -> Claim:
     reader = Reader(scope)
     relation = _relation(reader, left, sign, right)
-    if relation.indices and reader.uses & {"sum", "product", "largest"}:
-        # A free i changes what \sum_{j \ne i} runs over.
+    if relation.indices and reader.uses & {"sum", "product", "largest", *relation.indices}:
+        # A free i changes what \sum_{j \ne i} runs over, and an i elsewhere is that index too.
         reader = Reader(scope, free=relation.indices)
         relation = _relation(reader, left, sign, right)
     tests = [test for row in conditions for test in _condition(reader, row, relation)]
     reader.finish()
     if reader.size is not SIZE:  # `let integer n` has given n another meaning
         tests += [Relation(r"\le", Bound(name), reader.size) for name in relation.indices]
-    sources, taken = _sources(scope, {*walk([relation])})
+    sources, taken = _sources(scope, {*walk([relation])} if relation.drawn else set())
     parts, taken = (*sources, *reader.parts), taken | reader.taken
     result = Claim(
         relation,
@@ -197,6 +199,10 @@ def _condition(reader: Reader, row: Row, relation: Node) -> list[Node]:
 
 
 def _relation(reader: Reader, left: Row, sign: Atom, right: Row) -> Node:
+    if sign.text == OTHER_ARROW:
+        raise Unreadable(
+            "of the kinds of convergence, only that in probability is tested", sign.position
+        )
     if sign.text == r"\sim" and not sign.scripted:
         return moments.distributed(reader, left, sign, right)
     if sign.text.endswith("set") or any(events.is_event(reader, row) for row in (left, right)):
@@ -213,4 +219,13 @@ def _relation(reader: Reader, left: Row, sign: Atom, right: Row) -> Node:
         )
     if sign.text == PLIM_ARROW:
         first, sign = Plim(first), sign._replace(text="=")
-    return related(sign, first, reader.expression(right, sign.position))
+    sides = [first, reader.expression(right, sign.position)]
+    if variables := {node.args[1] for node in walk(sides) if isinstance(node, Antiderivative)}:
+        if len(variables) > 1 or sign.text != "=":
+            raise Unreadable(
+                "an integral with no limits can only be in an equation, in one variable",
+                sign.position,
+            )
+        # The sides are equal up to a constant just when their derivatives are equal.
+        sides = [derivative(side, *variables) for side in sides]
+    return related(sign, *sides)

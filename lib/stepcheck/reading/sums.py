@@ -27,6 +27,14 @@ def summation(reader: Reading, sign: Atom, body: Row) -> Read:
     """Read a sum, product, maximum or minimum. The limits are the scripts of `sign`."""
     kind = SIGNS[sign.text]
     reader.uses.add(kind.__name__.lower())
+    signs = next((k for k, atom in enumerate(body) if atom.text != sign.text or atom.sub), 0)
+    if not sign.scripted and body[signs:] and body[signs].text == sign.text:
+        letters = {atom.text for atom in body[signs].sub} & {*INDEX_LETTERS}
+        if len(letters) != signs + 2:
+            raise Unreadable(r"which index does this run over? Write \sum_{i=1}^n", sign.position)
+        return summation(reader, body[signs], body[signs + 1 :])  # as in \sum\sum_{i < j}
+    if spelling(sign.sub[:1]) == "all":
+        sign = sign._replace(sub=sign.sub[1:])
     if kind is Largest and not any(atom.text in INDEX_LETTERS for atom in sign.sub):
         raise Unreadable(rf"{sign.text} must run over an index, as in {sign.text}_i", sign.position)
     if kind is Sum and not sign.sup and (variable := _random_variable(reader, sign.sub)):

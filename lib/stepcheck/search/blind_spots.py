@@ -35,7 +35,7 @@ PERIODIC = ("sin", "cos")
 def blind_spot(outline: Outline, is_one_line: bool = False) -> str:
     """Why a pass cannot be trusted, or nothing. `is_one_line`: it has one free number, searched."""
     reasons = [*_in_calculus(outline), *_in_probability(outline)]
-    if _compares(outline) and (outline.drawn or outline.subject or outline.uses_n):
+    if outline.compares and (outline.drawn or outline.subject or outline.uses_n):
         reasons += _in_inequality(outline, is_one_line)
     return next(iter(reasons), "")
 
@@ -46,20 +46,6 @@ def _has(nodes: list[Node], *kinds: type) -> bool:
 
 def _calls(nodes: list[Node], *names: str) -> list[Node]:
     return [node for node in nodes if isinstance(node, Function) and node.args[1] in names]
-
-
-def _compares(outline: Outline) -> bool:
-    """Whether it is an inequality, even in disguise, as |g| = g and the root of a square are."""
-
-    def is_square(node: Node) -> bool:
-        if isinstance(node, Multiply):
-            return any(map(is_square, node.args))
-        return (
-            isinstance(node, WholePower) and node.args[1] % 2 == 0 and isinstance(node.args[0], Add)
-        )
-
-    sharp = [n for n in outline.kinks if not isinstance(n, Root | Power) or is_square(n.args[0])]
-    return outline.is_inequality or bool(sharp)
 
 
 def _is_whole(node: Node) -> bool:
@@ -98,15 +84,18 @@ def _in_inequality(outline: Outline, is_one_line: bool) -> Iterator[str]:
     is_random = any(node.random for node in body)
     if outline.uses_n or _has(body, Dimension) or any(limit.drawn for limit in limits):
         shifted = any(isinstance(node, At) and isinstance(node.args[2], Add) for node in body)
+        sums = [node for node in body if isinstance(node, OverIndex)]
+        is_weighted = any(
+            n.args[0].drawn and Bound(n.args[1]) in _as_numbers(n.args[0]) for n in sums
+        )
         largest = [node for node in outline.means if _has(working([node]), Largest)]
         is_large = delicacy > (1 if largest else WITH_SIZES)
-        if is_large or (outline.is_inequality and (shifted or _bends_with_n(body))):
+        if is_large or (outline.is_inequality and (shifted or is_weighted or _bends_with_n(body))):
             yield "it may fail only in a larger sample, or a longer sum, than can be tested"
-    if delicacy > (
-        WITH_RANDOMNESS if is_random or any(n.shape for n in body) else WITH_SEVERAL_NUMBERS
-    ):
-        if not is_one_line or outline.numerical:
-            yield "with numbers like these, it may fail in a corner too narrow to find"
+    is_large = is_random or any(node.shape for node in body)
+    most = WITH_RANDOMNESS if is_large else WITH_SEVERAL_NUMBERS
+    if delicacy > most and (not is_one_line or outline.numerical):
+        yield "with numbers like these, it may fail in a corner too narrow to find"
     waves, floors = _calls(body, *PERIODIC), [node for node in body if isinstance(node, Floor)]
     if waves and (delicacy > WITH_RANDOMNESS or len({node.args[0] for node in waves}) > 2):
         yield "its waves may add up to a failure that is too far out to find"
@@ -144,9 +133,11 @@ def _in_probability(outline: Outline) -> Iterator[str]:
     if _has(walk(outline.claim.conditions, _is_mean), Normal):
         yield "a condition on a normal variable cannot be tested"
     for rank in (node for node in body if isinstance(node, Rank)):
-        symbols = [node for node in working([rank]) if isinstance(node, Symbol) and node.shape]
-        powers = [degrees(lambda node: node in symbols)(rank.args[0])]
-        if 2 < max(powers) < inf:
+        if (
+            2
+            < degrees(lambda node: isinstance(node, Symbol) and bool(node.shape))(rank.args[0])
+            < inf
+        ):
             yield "the rank of a long product may fall only at matrices too special to find"
 
 
@@ -168,13 +159,8 @@ def _in_calculus(outline: Outline) -> Iterator[str]:
             products = [p for p in working(jumps) if isinstance(p, Multiply)]
             if curved or any(sum(name in f.indices for f in p.args) > 1 for p in products):
                 yield "its integrand has jumps that cannot all be found"
-        elif (
-            is_endless
-            and outline.claim.rows[1]
-            and _has(inside, Floor, Largest, Relation, Absolute)
-        ):
-            if not _is_divergence(node):
-                yield "a jump or a kink may lie further out than any term that can be computed"
+        elif is_endless and (jumps or _has(inside, Absolute)) and not _is_divergence(node):
+            yield "a jump or a kink may lie further out than any term that can be computed"
         if isinstance(node, Limit) and _calls(inside, "log") and outline.delicacy > WHEN_SIMULATED:
             yield "a log grows too slowly to be followed that far"
 
@@ -198,6 +184,8 @@ def in_simulation(outline: Outline) -> str:
         outline.body, DependentEvent
     ):
         return "a kink or a rare event could put a slip where a simulation would not look"
+    if _calls(outline.body, "ncdf", "gamma", *PERIODIC):
+        return "a function here could put a slip where a simulation would not look"
     if _bends_with_n(outline.body) and _has(outline.body, Plim):
         return "it depends on n in a way that two sample sizes cannot show"
     return ""

@@ -16,54 +16,18 @@ Point = dict[Key, Fraction | int]
 # The gap by which the claim holds, then the value of each of its parts. Empty if it has no value.
 Heights = list[Fraction]
 NEAR = Fraction(1, 10**9)
-RUNGS = [
-    Fraction(x)
-    for x in [
-        "1",
-        "2",
-        "1/2",
-        "3",
-        "1/10",
-        "5",
-        "10",
-        "3/2",
-        "30",
-        "1/100",
-        "100",
-        "1e-4",
-        "1e4",
-        "1e-9",
-        "1e9",
-        "1e-30",
-        "1e30",
-    ]
-]
-WHOLE_RUNGS = [
-    *range(13),
-    -1,
-    -2,
-    -3,
-    -7,
-    16,
-    25,
-    41,
-    60,
-    100,
-    200,
-    500,
-    1000,
-    10**6,
-    10**9 + 1,
-    10**30,
-    10**250,
-]
+# The values that each number is moved through, with either sign if it is real.
+SCALES = [Fraction(10) ** (sign * power) for power in (2, 4, 9, 30, 250) for sign in (-1, 1)]
+RUNGS = [*map(Fraction, ("1", "2", "1/2", "3", "1/10", "5", "10", "3/2", "30")), *SCALES]
+WHOLE_RUNGS = [*range(13), -1, -2, -3, -7, 16, 25, 41, 60, 100, 200, 500, 1000, 10**6]
+WHOLE_RUNGS += [10**9 + 1, 10**30, 10**250]
 
 
 def tidy(x: Fraction) -> Fraction:
     """A nearby fraction, if this one is too long to compute with."""
     if x.denominator.bit_length() + x.numerator.bit_length() < 300:
         return x
-    return x.limit_denominator(10**30 * max(1, int(1 / abs(x))) if abs(x) > NEAR**20 else 1)
+    return x.limit_denominator(10**30 * max(1, int(1 / abs(x))) if x else 1)
 
 
 class Corners:
@@ -154,15 +118,15 @@ class Corners:
             if trio[0][1] > trio[1][1] <= trio[2][1]
         ]
         for trio in sorted(dips, key=lambda trio: abs(trio[1][0]))[:3]:
-            bottom = _bottom(at, *(x for x, _ in trio), is_whole)
+            bottom = _bottom(at, trio[0][0], trio[1][0], trio[2][0], is_whole)
             if not is_whole:
                 self._refuse_contact({**point, key: bottom}, [key])
 
     def _refuse_contact(self, point: Point, keys: list[Key]) -> None:
-        """A strict inequality fails where its sides touch, though no fraction may be quite there."""
+        """A strict inequality fails where its sides touch, even if that is at no fraction."""
         if self.strict and keys and (heights := self.at(point)):
             steps = (
-                (key, step * (abs(point[key]) or 1) / 1000) for key in keys for step in (1, -1)
+                (key, Fraction(step, 1000) * (point[key] or 1)) for key in keys for step in (1, -1)
             )
             beside = (self.at({**point, key: Fraction(point[key] + step)}) for key, step in steps)
             if all(each and each[0] > 100 * heights[0] for each in beside):

@@ -25,6 +25,7 @@ from stepcheck.operators.algebra import (
 )
 from stepcheck.operators.calculus import Infinity, Numerical
 from stepcheck.operators.constraints import Constraints
+from stepcheck.operators.functions import Power
 from stepcheck.operators.moments import Mean, OverValues
 from stepcheck.operators.node import Evaluator, Node, degrees, walk, working
 from stepcheck.operators.sums import At, OverIndex, Product, Whole, bare
@@ -53,6 +54,9 @@ class Outline:
         # or a claim with a kink, may fail only in a corner.
         self.is_inequality = claim.sign not in ("=", r"\ne", r"\sim")
         self.uneven = self.is_inequality or bool(self.kinks)
+        # |g| = g and the root of a square are inequalities in disguise.
+        sharp = (not isinstance(n, Root | Power) or _is_square(n.args[0]) for n in self.kinks)
+        self.compares = self.is_inequality or any(sharp)
         self.discrete = any(
             isinstance(node, Integer | Dimension)
             or (isinstance(node, Constraints) and node.args[0])
@@ -145,7 +149,7 @@ class Outline:
             elif isinstance(node, OverIndex):
                 degree = parts[0] + (node.args[1] not in node.args[0].indices)
             elif isinstance(node, WholePower):
-                is_average = node.args[0] is SIZE and node.args[1] < 0
+                is_average = node.args[1] < 0 and node.args[0] in (SIZE, WholePower(SIZE, 2))
                 degree = 0 if is_average else parts[0] * abs(node.args[1])
             elif isinstance(node, Multiply | MatrixProduct):
                 degree = sum(
@@ -181,6 +185,12 @@ class Outline:
             each is not self.given and (isinstance(each, Data) or not isinstance(each, Symbol))
             for each in givens
         )
+
+
+def _is_square(node: Node) -> bool:
+    if isinstance(node, Multiply):
+        return any(map(_is_square, node.args))
+    return isinstance(node, WholePower) and node.args[1] % 2 == 0 and isinstance(node.args[0], Add)
 
 
 def _may_be_constant(node: Node) -> bool:

@@ -182,11 +182,12 @@ def _converges(outline: Outline, exact: Evaluator, holding: frozenset[str]) -> b
     results = []
     for n in (SMALL, LARGE):
         simulation = Simulation(exact, n, SAMPLES, _sampler(exact, n, independent))
-        gap = simulation.value(subtract(*outline.claim.relation.args[1:]), {})
+        first = dict.fromkeys(outline.claim.indices, 1)  # as in E[X_i], the same for every i
+        gap = simulation.value(subtract(*outline.claim.relation.args[1:]), first)
         results.append([floats(each) for each in entries(gap)])
-        for values in map(floats, simulation.columns(limits, {})):  # each must settle down
+        for values in map(floats, simulation.columns(limits, first)):  # each must settle down
             results[-1].append([x - fmean(values) for x in values])
-    scale = max(abs(x) for side in simulation.columns(limits, {}) for x in floats(side))
+    scale = max(abs(x) for side in simulation.columns(limits, first) for x in floats(side))
     verdicts = [shrinks(small, large, scale) for small, large in zip(*results, strict=True)]
     if False not in verdicts and None in verdicts:
         raise CannotTell(UNSURE)

@@ -24,6 +24,7 @@ TOO_LARGE = (OutOfReach, OverflowError, DecimalException)
 # The work that a search for corners may do. Worlds are slow to make, so it is less for a claim
 # about a subject's data, unless that claim is strict or has numbers of its own.
 CORNER_WORK, QUICK_CORNER_WORK = 120_000, 16_000
+PROBE_WORK = {"sample": 250, "given": 700, "fixed": 700, "whole": 2500}  # to make one such world
 ENOUGH_WORK = 50_000  # after this, an identity is tried only in the cases that it must pass
 
 
@@ -226,9 +227,7 @@ class Tester:
     def _probe(self, setting: Setting, draw: Draw, coverage: Coverage, point: Point) -> Heights:
         if self.work < 0:
             raise Spent
-        self.work -= (
-            10 if not self.outline.subject else 150 if self.outline.reach == "sample" else 600
-        )
+        self.work -= PROBE_WORK[self.outline.reach] if self.outline.subject else 10
         case, before = None, self.passes
         try:
             case = self.stage.case(setting, draw.with_numbers(point))

@@ -124,8 +124,9 @@ def _tailored(
             Setting(Needs(first, ties=True), holding, 3), [Draw("", Style.GRID)], required=True
         )
     if outline.uneven or outline.discrete:
-        draws = _draws(outline, seed, 2, 8 if outline.reach == "whole" else 16)
-        yield Trial(Setting(Needs(first), holding), draws, explore=True)
+        draws = _draws(outline, seed, 1, 4 if outline.reach == "whole" else 8)
+        explore = outline.compares or outline.delicacy > 2
+        yield Trial(Setting(Needs(first), holding), draws, explore=explore)
     if outline.delicacy > 2 and (outline.reach != "whole" or outline.uneven):
         needs = Needs(_beyond_its_numbers(outline))
         yield Trial(Setting(needs, holding), _draws(outline, seed, 1, 4 * outline.uneven))

@@ -11,7 +11,9 @@ from stepcheck.tex.layout import (
     CASES,
     INDICATOR,
     MATRIX,
+    OTHER_ARROW,
     PLIM_ARROW,
+    REMARK,
     Atom,
     Row,
     as_word,
@@ -30,6 +32,7 @@ item: base (SCRIPT base | PRIME)*
      | OPEN row CLOSE -> bracket
      | FRACTION base base -> fraction
      | WRAPPER base -> wrapped
+     | REMARK -> remark
 
 SCRIPT.2: /[_^]/
 PRIME.2: "'"
@@ -39,6 +42,7 @@ CLOSE.3: /[)\]]|\\\}|\\r(vert|Vert|brack|brace|floor|ceil)(?![a-zA-Z])|\\right\.
        | /\\right *(\\?\||\\[vV]ert|\\r[vV]ert)|\\[bB]igg?r *(\\?\||\\[vV]ert)(?! *_)/
 BEGIN.4: /\\begin\{([pbvB]?matrix|smallmatrix|d?cases)\}|\\begin\{array\}\s*\{[lcr|: ]*\}/
 END.4: /\\end\{([pbvB]?matrix|smallmatrix|d?cases|array)\}/
+REMARK.4: /\\text\{ *\(?(by|since|because|using) [^{}]*\}/
 ROOT.4: /\\sqrt *\[/
 FRACTION.2: /\\([dtc]?frac|[dt]?binom|overset|stackrel|underset)(?![a-zA-Z])/
 WRAPPER.2: /\\(sqrt|(wide)?(hat|tilde)|bar|overline|check|d?dot|vec|boldsymbol|bm)(?![a-zA-Z])/
@@ -46,7 +50,7 @@ WRAPPER.2: /\\(sqrt|(wide)?(hat|tilde)|bar|overline|check|d?dot|vec|boldsymbol|b
          | /\\(math(rm|it|sf|bbm?|bf|cal|op)|text(rm|it|bf|normal)?|mbox)(?![a-zA-Z])/
 SYMBOL: /\\\\\[[\d.]+[a-z]+\]|\\[a-zA-Z]+|\\.|:=|<=|>=|[^{}\s]/
 UNSEEN.2: /[\s~]+|\\[,;:! ]|\\(begin|end)\{(aligned|gathered|split)\}/
-        | /\\(tag|label)\{[^{}]*\}/
+        | /\\(tag|label|hspace\*?|[hv]?phantom)\{[^{}]*\}|\\(hskip|m?kern) *-?[\d.]+ *[a-z]{2}/
         | /\\(left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])/
         | /\\((display|text)style|(no)?limits|nonumber|allowbreak|hline)(?![a-zA-Z])/
 %ignore UNSEEN
@@ -124,7 +128,7 @@ def _arrow(label: Row, arrow: Row, position: int) -> Row:
         return arrow
     if spelling(arrow) != r"\to":
         raise Unreadable("a mark can be set over or under a relation, and nothing else", position)
-    return (Atom(PLIM_ARROW if spelling(label) in ("p", "P", "Pr") else "this arrow", position),)
+    return (Atom(PLIM_ARROW if spelling(label) in ("p", "P", "Pr") else OTHER_ARROW, position),)
 
 
 @v_args(inline=True)
@@ -137,6 +141,9 @@ class _Rows(Transformer):
     def symbol(self, token: Token) -> Row:
         text = "\\\\" if token.startswith("\\\\") else USUAL.get(token, str(token))
         return (Atom(text, token.start_pos or 0),)
+
+    def remark(self, token: Token) -> Row:
+        return (Atom(REMARK, token.start_pos or 0),)
 
     def group(self, row: Row) -> Row:
         for infix, command in ((r"\choose", r"\binom"), (r"\over", r"\frac")):

@@ -29,7 +29,8 @@ ACCENTS = {
 }
 BRACKETS = ("()", "[]", r"\{\}")
 # The atoms that stand for several spellings. In the first two, each row inside is one line.
-MATRIX, CASES, INDICATOR, PLIM_ARROW = "a matrix", "a list of cases", "𝟙", "→p"
+MATRIX, CASES, INDICATOR = "a matrix", "a list of cases", "𝟙"
+PLIM_ARROW, OTHER_ARROW, REMARK = "→p", "this arrow", "this remark"
 
 
 class Atom(NamedTuple):

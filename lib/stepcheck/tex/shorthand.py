@@ -1,7 +1,9 @@
 """Shorthands, each rewritten as the row that it stands for."""
 
+import re
+
 from stepcheck.errors import Unreadable
-from stepcheck.tex.layout import Atom, Row, spelling, split
+from stepcheck.tex.layout import Atom, Row, atoms_in, spelling, split
 from stepcheck.tex.plaintext import greek
 
 UNSEEN_INDEX = "ι"
@@ -61,26 +63,82 @@ def _differential(pair: Row) -> Row:
     return ()
 
 
-def _renamed(row: Row, name: str, in_subscript: bool = False) -> Row:
-    """The row with `name` in place of each n in a subscript: a_n becomes a_1, say."""
-    return tuple(
-        atom._replace(
-            text=name if in_subscript and atom.text == "n" else atom.text,
-            inside=tuple(_renamed(part, name, in_subscript) for part in atom.inside),
-            sub=_renamed(atom.sub, name, True),
-        )
-        for atom in row
-    )
+Gap = tuple[int, Row]  # a digit in one term, and what stands in its place in another
 
 
 def _expand_dots(row: Row) -> Row:
-    """Read a_1 + a_2 + ... + a_n as a sum."""
+    r"""Read a_1 + a_2 + \dots + a_n as a sum, and a_1 + a_2 + \dots as an infinite one."""
     dots = next((atom for atom in row if atom.text == r"\dots"), None)
     if dots is None:
         return row
-    *first, last = split(row, "+")
-    pattern = [spelling(_renamed(last, str(k))) for k in range(1, len(first))] + [r"\dots"]
-    if len(first) < 2 or list(map(spelling, first)) != pattern or _renamed(last, "1") == last:
-        raise Unreadable(r"dots can be read only as in a_1 + \dots + a_n", dots.position)
-    sign = Atom(r"\sum", dots.position, sub=(Atom(UNSEEN_INDEX, dots.position),))
-    return sign, Atom("()", dots.position, (_renamed(last, UNSEEN_INDEX),))
+    cut = row.index(dots)
+    *earlier, before, empty = [(), *split(row[:cut], "+")]
+    is_endless = cut == len(row) - 1
+    last, *later = split(row[cut + 2 :], "+")
+    gaps: list[Gap] = []
+    # The pattern is what the two terms nearest the dots have in common.
+    pair = (earlier[-1] if earlier else (), before) if is_endless else (before, last)
+    pattern = _common(*pair, gaps)
+    start, end = gaps[0] if gaps else (0, ())
+    ends = str(start + 1) if is_endless else r"[a-z]([+-]\d)?|\(\)\{[a-z][+-]\d\}"
+    if (
+        empty
+        or pattern is None
+        or not re.fullmatch(ends, spelling(end))
+        or any((digit, spelling(other)) != (start, spelling(end)) for digit, other in gaps)
+        or not (is_endless or row[cut + 1].text == "+")
+        or not (is_endless or _leads_up_to(earlier[-1] if earlier else (), before, start, pattern))
+    ):
+        message = r"dots can be read only as in a_1 + \dots + a_n, or a_1 + a_2 + \dots"
+        raise Unreadable(message, dots.position)
+
+    def atom(text: str) -> Atom:
+        return Atom(text, dots.position)
+
+    limits = (
+        tuple(map(atom, (UNSEEN_INDEX, "=", str(start)))),
+        (atom(r"\infty"),) if is_endless else end,
+    )
+    total = Atom(r"\sum", dots.position, (), *limits), Atom("()", dots.position, (pattern,))
+    terms = filter(None, [*earlier[: len(earlier) - is_endless], total, *later])
+    return tuple(part for term in terms for part in (atom("+"), *term))[1:]
+
+
+def _common(first: Row, second: Row, gaps: list[Gap]) -> Row | None:
+    """The row that both are, with the unseen index wherever a digit of the first has changed."""
+    if spelling(first) == spelling(second):
+        return first
+    if (
+        len(first) == 1
+        and spelling(first).isdigit()
+        and (len(second) > 1 or not second or not second[0].scripted)
+    ):
+        gaps.append((int(spelling(first)), second))
+        return (Atom(UNSEEN_INDEX, first[0].position),)
+    if len(first) != len(second):
+        return None
+    row = []
+    for a, b in zip(first, second, strict=True):
+        if a.text != b.text:
+            base = (
+                _common((a._replace(sub=(), sup=()),), (b._replace(sub=(), sup=()),), gaps)
+                if a.text.isdigit()
+                else None
+            )
+        else:
+            base = (a,) if len(a.inside) == len(b.inside) else None
+        pairs = [(a.sub, b.sub), (a.sup, b.sup), *zip(a.inside, b.inside, strict=False)]
+        parts = [part for pair in pairs if (part := _common(*pair, gaps)) is not None]
+        if base is None or len(parts) < len(pairs):
+            return None
+        row.append(base[0]._replace(sub=parts[0], sup=parts[1], inside=tuple(parts[2:])))
+    return tuple(row)
+
+
+def _leads_up_to(previous: Row, term: Row, start: int, pattern: Row) -> bool:
+    """Whether the terms plainly go up by one: x_1 + x_3 + … and 1 + 4 + … + n do not."""
+    gaps: list[Gap] = []
+    if previous and _common(previous, term, gaps) is not None and gaps:
+        return all(digit == start - 1 for digit, _ in gaps)
+    in_subscript = any(spelling(atom.sub) == UNSEEN_INDEX for atom in atoms_in(pattern))
+    return in_subscript or (not previous and start < 2)

@@ -89,7 +89,8 @@ def note_page(app: Sphinx, doctree: nodes.document) -> None:
             replace(block, steps=[step._replace(line=0) for step in block.steps])
             for block in blocks
         ]
-        if any(block.kind == "display" for block in blocks):  # it may get a note on its test
+        # A display that is tested, or states a theorem, may get a note about that.
+        if any(b.states_a_theorem or (b.steps and b.steps[0].kind == "step") for b in blocks):
             require_styles(app.env)
 
 
