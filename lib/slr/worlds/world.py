@@ -22,7 +22,7 @@ class World:
 
 def sample(parameters: Sequence[Any], x: Any, u: Any, y: Any, variances: Any) -> dict[str, Any]:
     """Each symbol's value in one sample. The `parameters` are β₀, β₁ and σ²."""
-    return dict(zip(SYMBOLS, (*parameters, x, u, y, variances), strict=True))
+    return dict(zip(SYMBOLS, (*parameters, *map(tuple, (x, u, y, variances))), strict=True))
 
 
 def independent(lotteries: Iterable[Lottery[T]]) -> Lottery[tuple[T, ...]]:

@@ -300,6 +300,12 @@ class Absolute(Node):
         return multiply(self.args[0], reciprocal(self), d(self.args[0]))
 
 
+class Magnitude(Absolute):
+    """Makes a declared square, such as σ², positive. What is under it appears nowhere else."""
+
+    kinked = False
+
+
 class Relation(Node):
     """Relation(sign, left, right): 1 in the outcomes where it holds, and 0 in the others."""
 

@@ -52,7 +52,11 @@ class Mean(Node):
 def refuse_kinks(body: Node, d: Differential) -> None:
     """A derivative passes through a mean or an integral only if no kink moves with it."""
     for node in working([body]):
-        if isinstance(node, Absolute | Relation) and any(d(x) is not ZERO for x in node.children):
+        if (
+            node.kinked
+            and isinstance(node, Absolute | Relation)
+            and any(d(x) is not ZERO for x in node.children)
+        ):
             raise Unreadable("a mean or an integral with a kink in it cannot be differentiated")
 
 

@@ -1,7 +1,7 @@
 """Reading derivatives, integrals and limits."""
 
 from stepcheck.errors import Unreadable
-from stepcheck.operators.algebra import TWO, Absolute, Bound, Root, multiply, reciprocal, subtract
+from stepcheck.operators.algebra import TWO, Bound, Magnitude, Root, multiply, reciprocal, subtract
 from stepcheck.operators.calculus import Antiderivative, Infinity, Integral, Limit, derivative
 from stepcheck.operators.constraints import Constraints, Solved
 from stepcheck.operators.node import Node, substitute, walk, working
@@ -68,7 +68,7 @@ def _variable(reader: Reading, row: Row, sign: Atom) -> tuple[Node, int, bool]:
         order = "1" if transposed else spelling(name.sup) or "1"
         variable = reader.symbol(name._replace(sup=()))
         leaf = variable.args[0].args[0] if isinstance(variable, Root) else variable
-        is_square = isinstance(variable, Root) and isinstance(variable.args[0], Absolute)
+        is_square = isinstance(variable, Root) and isinstance(variable.args[0], Magnitude)
         is_free = isinstance(leaf, Constant | Solved | Parameter) or leaf.passing
         if is_free and (leaf is variable or is_square) and order in tuple("12345678"):
             if transposed and not variable.shape:

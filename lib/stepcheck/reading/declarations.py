@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from stepcheck.errors import Unreadable
-from stepcheck.operators.algebra import EACH, Absolute, Bound, Root
+from stepcheck.operators.algebra import EACH, Bound, Magnitude, Root
 from stepcheck.operators.constraints import Constraints, Solved, Unknown
 from stepcheck.operators.moments import Event
 from stepcheck.operators.node import Node, Shape
@@ -143,13 +143,13 @@ def _declare_free(
     ]
     for name, leaf in zip(names, leaves, strict=True):
         leaf = applied(name_key(name), *_indices(name), *known) if known else leaf
-        give(scope, name, Absolute(leaf) if name.sup else leaf)
+        give(scope, name, Magnitude(leaf) if name.sup else leaf)
     if solved:
         tests = imposing.relations(scope, rows)
         problem = Constraints(kind == "integer", len(leaves), *leaves, *tests)
         for name, leaf in zip(names, leaves, strict=True):
             give(
-                scope, name, Absolute(Solved(problem, leaf)) if name.sup else Solved(problem, leaf)
+                scope, name, Magnitude(Solved(problem, leaf)) if name.sup else Solved(problem, leaf)
             )
     elif rows:
         imposing.constrain(scope, kind, names, rows, give)

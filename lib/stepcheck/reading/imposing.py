@@ -280,6 +280,8 @@ def _correlate(scope: Scope, names: list[Atom], rows: list[Row], give: Give) -> 
 
 def assumed(scope: Scope, one: Claim, assumptions: Sequence[str]) -> Claim:
     """The claim, in a model that makes these assumptions true. Each is TeX, read in this scope."""
+    if not all(each.signs for tex in assumptions for each in statements(parse(tex))):
+        raise Unreadable("there is a part with no relation, such as = or <")
     stated = [
         claim(scope, statement.sides[k], sign, statement.sides[k + 1], statement.conditions)
         for tex in assumptions

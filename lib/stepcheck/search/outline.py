@@ -12,9 +12,9 @@ from stepcheck.errors import Unreadable
 from stepcheck.operators.algebra import (
     EACH,
     SIZE,
-    Absolute,
     Add,
     Bound,
+    Magnitude,
     MatrixProduct,
     Multiply,
     Number,
@@ -200,6 +200,6 @@ def _may_be_constant(node: Node) -> bool:
 
 def _is_true_kink(node: Node) -> bool:
     """The root of a symbol, or of a size, has one formula wherever it has a value."""
-    if isinstance(node, Root) and isinstance(bare(node.args[0]), Symbol | Absolute):
+    if isinstance(node, Root) and isinstance(bare(node.args[0]), Symbol | Magnitude):
         return False
     return any(part.free or part.random or part is SIZE for part in walk([node])) or node.passing

@@ -35,7 +35,6 @@ QUANTILES = [0.001, 0.003, 0.01, 0.03, *(k / 20 for k in range(1, 20)), 0.97, 0.
 STANDARD_ERRORS = 5.5
 SAMPLES, SMALL, LARGE = 24, 101, 1600  # for a plim: how many samples, and their two sizes
 CASES = 3
-UNSURE = "the simulation was neither for it nor against it"
 
 DISTRIBUTIONS: dict[str, Callable[..., Any]] = {
     "normal": lambda x, mean, variance: mp.ncdf(x, mean, sqrt(variance)),
@@ -94,7 +93,7 @@ def simulated_failure(
     if outline.claim.conditions and any(test.indices for test in outline.claim.conditions):
         raise CannotTell("a claim that is simulated cannot have a condition on its indices")
     agrees = _has_its_distribution if is_law else _converges
-    stage, done, undefined = Stage(outline, kept), 0, None
+    stage, done, unsure, undefined = Stage(outline, kept), 0, 0, None
     for setting, draw, strict in _cases(outline, holding):
         try:
             case = stage.case(setting, draw)
@@ -102,8 +101,11 @@ def simulated_failure(
                 case.value(guard, dict.fromkeys(guard.indices, 1))
             if any(0 in case.value(test, {}).signs() for test in outline.claim.conditions):
                 continue
-            if not agrees(outline, case, holding):
+            if (answer := agrees(outline, case, holding)) is False:
                 return Case(setting, case, {})
+            if answer is None:  # as it may be where a rare value is missing from the small samples
+                unsure += 1
+                continue
         except Undefined as error:
             undefined = Case(setting, case, {}, undefined=error)
             if strict:
@@ -113,6 +115,8 @@ def simulated_failure(
         else:
             if (done := done + 1) == CASES:
                 break
+    if unsure and (done < CASES or unsure > 1):
+        raise CannotTell("the simulation was neither for it nor against it")
     if not done and undefined:
         return undefined
     if not done:
@@ -173,7 +177,7 @@ def fits(sample: list[float], family: str, parameters: list[float]) -> bool:
     return True
 
 
-def _converges(outline: Outline, exact: Evaluator, holding: frozenset[str]) -> bool:
+def _converges(outline: Outline, exact: Evaluator, holding: frozenset[str]) -> bool | None:
     """Draw samples of two sizes, and see whether the gap between the sides shrinks to nothing."""
     _refuse_unless_sampled(outline)
     subject: Any = outline.subject
@@ -189,9 +193,7 @@ def _converges(outline: Outline, exact: Evaluator, holding: frozenset[str]) -> b
             results[-1].append([x - fmean(values) for x in values])
     scale = max(abs(x) for side in simulation.columns(limits, first) for x in floats(side))
     verdicts = [shrinks(small, large, scale) for small, large in zip(*results, strict=True)]
-    if False not in verdicts and None in verdicts:
-        raise CannotTell(UNSURE)
-    return False not in verdicts
+    return False if False in verdicts else None if None in verdicts else True
 
 
 def shrinks(small: list[float], large: list[float], scale: float) -> bool | None:
