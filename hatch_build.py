@@ -79,7 +79,6 @@ CREDITS = {
 # For each package that Python in the browser can import, the wheels that it needs.
 WHEELS = {
     "numpy": ["numpy==2.6.0"],
-    "lark": ["lark==1.3.1"],
     "mpmath": ["mpmath==1.4.1"],
     "altair": [
         "altair==6.4.0",

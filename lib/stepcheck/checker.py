@@ -18,7 +18,8 @@ from stepcheck.reading.statements import Claim, claim, statements
 from stepcheck.search.counterexample import Counterexample
 from stepcheck.search.examples import example
 from stepcheck.search.judging import Finding, judged
-from stepcheck.tex.layout import Row, parse
+from stepcheck.tex.layout import Row
+from stepcheck.tex.parser import parse
 from stepcheck.worlds import Worlds
 
 Found = TypeVar("Found")

@@ -68,7 +68,7 @@ def test_source_and_prose_count_only_for_the_pages_that_use_them(project):
         shell="!true",
         starred="print('2*x.sum')",
         missing=OPTIONAL.format("extra"),
-        hidden=OPTIONAL.format("lark"),
+        hidden=OPTIONAL.format("mpmath"),
         package=OPTIONAL.format("kit"),
     )
     project.build()
@@ -86,7 +86,7 @@ def test_source_and_prose_count_only_for_the_pages_that_use_them(project):
     project.write("kit/__init__.py", "VALUE = 333\n")
     project.build()
     assert ">333\n" in project.html("package")
-    for name in ("extra.py", "lark.py"):
+    for name in ("extra.py", "mpmath.py"):
         project.write(name, "VALUE = 444\n")
     project.build()
     assert ">444\n" in project.html("missing")

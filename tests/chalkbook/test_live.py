@@ -157,12 +157,12 @@ def test_an_endless_loop_can_be_stopped_while_another_cell_waits(book, visit):
 def test_a_failed_download_says_so_and_can_be_tried_again(book, visit):
     page = visit(book.site, "cells.html")
     target = page.locator(".tag_live").first
-    lost = ["worker.js", "packages.json", "pyodide.asm.mjs", "pyodide.asm.wasm", "lark.zip"]
+    lost = ["worker.js", "packages.json", "pyodide.asm.mjs", "pyodide.asm.wasm", "mpmath.zip"]
     for name in lost:
         file = book.site / "_live" / name
         away = file.rename(file.with_suffix(".away"))
         try:
-            run_cell(target, "import lark\n1 + 1")
+            run_cell(target, "import mpmath\n1 + 1")
         finally:
             away.rename(file)
         expect(target.get_by_role("status")).to_contain_text("could not be downloaded")

@@ -30,11 +30,11 @@ PRELOADS = {
     "scipy": "scipy.stats",
     "statsmodels": "statsmodels.api",
     "sympy": "sympy",
-    "chalkbook.interactive.exercises": "stepcheck.tex.grammar",
+    "chalkbook.interactive.exercises": "stepcheck",
 }
 # Libraries read these as they are imported, which for a forked kernel is too early.
 SETS_ENVIRONMENT = re.compile(r"environ\b|putenv|dotenv|%(set_)?env")
-READ_ON_IMPORT = {"matplotlibrc", "numpy", "pandas", "altair", "lark", "stepcheck", *PRELOADS}
+READ_ON_IMPORT = {"matplotlibrc", "numpy", "pandas", "altair", "stepcheck", *PRELOADS}
 
 
 class KernelError(Exception):

@@ -34,7 +34,8 @@ from stepcheck.reading.scope import (
     sequence_key,
     symbol_key,
 )
-from stepcheck.tex.layout import LONGEST, Atom, Row, as_word, atoms_in, parse, spelling, split
+from stepcheck.tex.layout import Atom, Row, as_word, atoms_in, spelling, split
+from stepcheck.tex.parser import LONGEST, parse
 
 RANDOM = ("random", "independent", "iid", "normal")
 NOUNS = ("integer", "function", "event", "partition", "matrix", "vector")

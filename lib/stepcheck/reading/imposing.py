@@ -32,7 +32,8 @@ from stepcheck.reading.events import complement, event, is_event
 from stepcheck.reading.reader import Reader
 from stepcheck.reading.scope import Scope, index_letter, index_letters, name_key, symbol_key
 from stepcheck.reading.statements import SIGNS, Claim, claim, statements
-from stepcheck.tex.layout import Atom, Row, parse, spelling, split
+from stepcheck.tex.layout import Atom, Row, spelling, split
+from stepcheck.tex.parser import parse
 
 Give = Callable[[Scope, Atom, Node], None]
 

@@ -19,7 +19,8 @@ from stepcheck.operators.sums import At, OverIndex, term
 from stepcheck.operators.symbols import Apply, Data, Normal
 from stepcheck.reading.statements import Claim
 from stepcheck.search.testing import Case
-from stepcheck.tex.layout import Row, parse
+from stepcheck.tex.layout import Row
+from stepcheck.tex.parser import parse
 from stepcheck.tex.plaintext import plain
 
 MOST_ROWS, MOST_TERMS, MOST_DIGITS = 16, 5, 3

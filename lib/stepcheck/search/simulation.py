@@ -5,6 +5,7 @@ is computed exactly, in the case that the simulation is drawn from.
 """
 
 from bisect import bisect
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from math import asin, fsum, sqrt
@@ -14,13 +15,14 @@ from typing import Any
 
 from stepcheck.arithmetic.matrices import Matrix, entries
 from stepcheck.arithmetic.special import mp
-from stepcheck.arithmetic.values import Rounded, Values, floats
+from stepcheck.arithmetic.values import Rounded, Values, floats, labels
+from stepcheck.cases.draws import Draw, Style
 from stepcheck.cases.spaces import PlainWorld, Space
-from stepcheck.errors import CannotTell, Undefined, Unmet, Unreadable
+from stepcheck.errors import CannotTell, OutOfReach, Undefined, Unmet, Unreadable
 from stepcheck.operators.algebra import SIZE, subtract, table
 from stepcheck.operators.constraints import Guarded, Solved
 from stepcheck.operators.moments import Distributed, Mean, Plim
-from stepcheck.operators.node import Evaluator, Indices, Node, degrees, walk, working
+from stepcheck.operators.node import ANY, Evaluator, Indices, Node, degrees, walk, working
 from stepcheck.operators.sums import Whole
 from stepcheck.operators.symbols import Data, Independent, Normal, Symbol
 from stepcheck.search.blind_spots import in_simulation
@@ -29,6 +31,7 @@ from stepcheck.search.outline import Outline
 from stepcheck.search.stage import Stage
 from stepcheck.search.testing import TOO_LARGE, Case
 from stepcheck.search.trials import trials
+from stepcheck.worlds import Needs
 
 DRAWS = 20_000
 QUANTILES = [0.001, 0.003, 0.01, 0.03, *(k / 20 for k in range(1, 20)), 0.97, 0.99, 0.997, 0.999]
@@ -93,7 +96,7 @@ def simulated_failure(
     if outline.claim.conditions and any(test.indices for test in outline.claim.conditions):
         raise CannotTell("a claim that is simulated cannot have a condition on its indices")
     agrees = _has_its_distribution if is_law else _converges
-    stage, done, unsure, undefined = Stage(outline, kept), 0, 0, None
+    stage, done, undefined = Stage(outline, kept), 0, None
     for setting, draw, strict in _cases(outline, holding):
         try:
             case = stage.case(setting, draw)
@@ -101,11 +104,8 @@ def simulated_failure(
                 case.value(guard, dict.fromkeys(guard.indices, 1))
             if any(0 in case.value(test, {}).signs() for test in outline.claim.conditions):
                 continue
-            if (answer := agrees(outline, case, holding)) is False:
+            if not agrees(outline, case, holding):
                 return Case(setting, case, {})
-            if answer is None:  # as it may be where a rare value is missing from the small samples
-                unsure += 1
-                continue
         except Undefined as error:
             undefined = Case(setting, case, {}, undefined=error)
             if strict:
@@ -115,8 +115,6 @@ def simulated_failure(
         else:
             if (done := done + 1) == CASES:
                 break
-    if unsure and (done < CASES or unsure > 1):
-        raise CannotTell("the simulation was neither for it nor against it")
     if not done and undefined:
         return undefined
     if not done:
@@ -134,7 +132,11 @@ def _cases(outline: Outline, holding: frozenset[str]) -> Iterator[tuple[Any, Any
         for k, draw in enumerate(trial.draws)
         if draw.generic
     ]
-    return (each[1:] for each in sorted(found, key=lambda each: each[0]))
+    yield from (each[1:] for each in sorted(found, key=lambda each: each[0]))
+    for k in range(40):  # more, in case those could not be simulated
+        _, setting, draw, _ = found[k % len(found)]
+        if draw.style is Style.ORDINARY and (outline.drawn or isinstance(setting.world, Needs)):
+            yield setting, Draw(f"{draw.seed} again {k}"), False
 
 
 def _has_its_distribution(outline: Outline, exact: Evaluator, holding: frozenset[str]) -> bool:
@@ -177,9 +179,10 @@ def fits(sample: list[float], family: str, parameters: list[float]) -> bool:
     return True
 
 
-def _converges(outline: Outline, exact: Evaluator, holding: frozenset[str]) -> bool | None:
+def _converges(outline: Outline, exact: Evaluator, holding: frozenset[str]) -> bool:
     """Draw samples of two sizes, and see whether the gap between the sides shrinks to nothing."""
     _refuse_unless_sampled(outline)
+    _refuse_rare_values(outline, exact)
     subject: Any = outline.subject
     independent = not subject or subject.INDEPENDENT in holding
     limits = [node for node in outline.body if isinstance(node, Plim)]
@@ -193,7 +196,21 @@ def _converges(outline: Outline, exact: Evaluator, holding: frozenset[str]) -> b
             results[-1].append([x - fmean(values) for x in values])
     scale = max(abs(x) for side in simulation.columns(limits, first) for x in floats(side))
     verdicts = [shrinks(small, large, scale) for small, large in zip(*results, strict=True)]
-    return False if False in verdicts else None if None in verdicts else True
+    if False not in verdicts and None in verdicts:
+        raise CannotTell("the simulation was neither for it nor against it")
+    return False not in verdicts
+
+
+def _refuse_rare_values(outline: Outline, exact: Evaluator) -> None:
+    """A value that the small samples often lack would make their errors look too small."""
+    drawn = [n for n in outline.symbols if n.random and n.indices and not isinstance(n, Normal)]
+    weights: Counter[int] = Counter()
+    for label, weight in zip(
+        labels(exact.columns(drawn, {ANY: 1})), exact.space.weights, strict=False
+    ):
+        weights[label] += weight
+    if weights and min(weights.values()) * SMALL < weights.total():
+        raise OutOfReach("a value here is too rare to be sampled")
 
 
 def shrinks(small: list[float], large: list[float], scale: float) -> bool | None:

@@ -8,13 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
-
-from stepcheck.errors import Unreadable
-
-LONGEST = 2000
-DEEPEST = 30
 
 ACCENTS = {
     r"\hat",
@@ -79,36 +73,3 @@ def atoms_in(row: Row) -> Iterator[Atom]:
         yield atom
         for part in (*atom.inside, atom.sub, atom.sup):
             yield from atoms_in(part)
-
-
-def _tidied(row: Row, depth: int = 0, has_columns: bool = False) -> Row:
-    """The row without the & signs that only align it. Refuses a row that is nested too deep."""
-    if row and depth > DEEPEST:
-        raise Unreadable(f"this is nested more than {DEEPEST} deep", row[0].position)
-    return tuple(
-        Atom(
-            atom.text,
-            atom.position,
-            tuple(
-                _tidied(p, depth + 1, atom.text.startswith((MATRIX, CASES))) for p in atom.inside
-            ),
-            _tidied(atom.sub, depth + 1),
-            _tidied(atom.sup, depth + 1),
-        )
-        if atom.inside or atom.scripted
-        else atom
-        for atom in row
-        if has_columns or atom.text != "&" or atom.scripted
-    )
-
-
-@lru_cache(maxsize=4096)
-def parse(tex: str) -> Row:
-    if len(tex) > LONGEST:
-        raise Unreadable(f"this is longer than {LONGEST} characters", LONGEST)
-    from stepcheck.tex.grammar import lay_out  # lark is slow to load, and a cached build needs none
-
-    try:
-        return _tidied(lay_out(tex))
-    except RecursionError:
-        raise Unreadable(f"this is nested more than {DEEPEST} deep") from None

@@ -22,7 +22,7 @@ from pathlib import Path
 # What nearly every build imports. None of it is ours, and a wrong name only costs time.
 LIBRARIES = """
     bs4 email.policy filelock ipykernel.kernelspec IPython.lib.lexers jupyter_book.cli.main
-    jupyter_book.config jupyter_client.manager lark linkify_it myst_nb.sphinx_ext nbclient psutil
+    jupyter_book.config jupyter_client.manager linkify_it myst_nb.sphinx_ext nbclient psutil
     py_mini_racer pydata_sphinx_theme sphinx.cmd.build sphinx.ext.intersphinx sphinx.ext.mathjax
     sphinx.search.en sphinx_book_theme sphinx_comments sphinx_copybutton sphinx_design.extension
     sphinx_external_toc.events sphinx_jupyterbook_latex.events sphinx_multitoc_numbering

@@ -12,7 +12,7 @@ from chalkbook.interactive.exercises.verdicts import Feedback, Unsound, feedback
 from chalkbook.interactive.live.runner import Emit, forget
 from stepcheck import CannotTell, Checker, Counterexample, Unreadable
 from stepcheck.tex.brackets import outside_brackets
-from stepcheck.tex.layout import parse
+from stepcheck.tex.parser import parse
 from stepcheck.tex.plaintext import plain
 
 OPERATORS = {

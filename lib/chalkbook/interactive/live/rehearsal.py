@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sphinx.environment import BuildEnvironment
 
 # Beside the standard library. hatch_build.py fetches them.
-PACKAGES = ["altair", "lark", "mpmath", "numpy"]
+PACKAGES = ["altair", "mpmath", "numpy"]
 
 
 class KernelError(Exception):
