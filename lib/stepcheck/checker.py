@@ -11,15 +11,17 @@ from stepcheck.arithmetic.balls import precision
 from stepcheck.errors import CannotTell, OutOfDomain, Unreadable
 from stepcheck.operators.sums import OverIndex, bare
 from stepcheck.operators.symbols import Dependent
-from stepcheck.reading import declarations, definitions, imposing
+from stepcheck.reading import declarations, definitions
+from stepcheck.reading.assumptions import assumed
 from stepcheck.reading.reader import Reader
 from stepcheck.reading.scope import Scope
-from stepcheck.reading.statements import Claim, claim, statements
+from stepcheck.reading.statements import Claim, claim
 from stepcheck.search.counterexample import Counterexample
 from stepcheck.search.examples import example
 from stepcheck.search.judging import Finding, judged
 from stepcheck.tex.layout import Row
 from stepcheck.tex.parser import parse
+from stepcheck.tex.sentences import statements
 from stepcheck.worlds import Worlds
 
 Found = TypeVar("Found")
@@ -221,8 +223,8 @@ class Checker:
         holding = frozenset(assuming)
         if unknown := sorted(holding - set(self.assumptions)):
             raise Unreadable(f"{unknown[0]} is not an assumption that the worlds know")
-        assumed = self._under_stated(claims, holding)
-        return self._once(self._test, assumed, holding.difference(self.stated), explain)
+        modelled = self._under_stated(claims, holding)
+        return self._once(self._test, modelled, holding.difference(self.stated), explain)
 
     def _once(self, find: Callable[..., Found], *arguments: Any) -> Found:
         if (key := (find.__name__, *arguments)) not in self._found:
@@ -233,9 +235,7 @@ class Checker:
     def _under_stated(self, claims: list[Claim], holding: frozenset[str]) -> tuple[Claim, ...]:
         texts = [tex for name, tex in self.stated.items() if name in holding]
         try:
-            return tuple(
-                imposing.assumed(self.scope.copy(), c, texts) if texts else c for c in claims
-            )
+            return tuple(assumed(self.scope.copy(), c, texts) if texts else c for c in claims)
         except Unreadable as error:
             names = " or ".join(name for name in self.stated if name in holding)
             raise CannotTell(f"in {names}, {error.message}") from None
@@ -319,8 +319,8 @@ class Checker:
         '0'
         """
         holding = frozenset(assuming) - {dropped}
-        assumed = self._under_stated(claims, holding)
-        return self._once(self._without, assumed, holding.difference(self.stated), dropped)
+        modelled = self._under_stated(claims, holding)
+        return self._once(self._without, modelled, holding.difference(self.stated), dropped)
 
     def _without(
         self, claims: tuple[Claim, ...], holding: frozenset[str], dropped: str

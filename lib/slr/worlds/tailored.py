@@ -47,7 +47,10 @@ def tailored(holding: frozenset[str], reach: str, needs: Any, number: Number) ->
         regressors = independent([normalised(list(zip(odds, levels, strict=True)))] * n)
         regressors = varying(regressors) if "SLR.3" in holding else regressors
     if reach == "sample":
-        spreads = [number("sd", *[levels.index(x)] * ("SLR.5" not in holding)) for x in levels]
+        spreads = [
+            number("sd") if "SLR.5" in holding else number("spread", levels.index(x))
+            for x in levels
+        ]
         u: Sequence[Fraction] = [number("u", i) for i in range(n)]
         off = [0 if "SLR.1" in holding else number("y", i) for i in range(n)]
         y: Sequence[Fraction] = [
@@ -94,7 +97,7 @@ def _error(holding: frozenset[str], k: int, needs: Any, number: Number) -> Error
     else:
         law = _standardised(k, needs.other_values, number)
         mean = ZERO if "SLR.4" in holding else number("mean", k)
-        sd = number("sd") if "SLR.5" in holding else number("sd", k)
+        sd = number("sd") if "SLR.5" in holding else number("spread", k)
         variance = sd**2
     if "SLR.1" in holding:
         return Error(mean, sd, variance, [(p, (z, ZERO)) for p, z in law])
@@ -134,7 +137,9 @@ def normal_model(holding: frozenset[str]) -> Sequence[str]:
             r"\frac{(1 - \mathrm{turn}_i^2) \mathrm{own}_i + 2 \mathrm{turn}_i \mathrm{shared}}"
         )
         error = rf"\sigma {weights}{{1 + \mathrm{{turn}}_i^2}}"
-    rest = r"\beta_0 + \beta_1 x_i" if "SLR.1" in holding else "y_i - u_i"
+    rest = r"\beta_0 + \beta_1 x_i"
+    if "SLR.1" not in holding:
+        rest = rf"y_i + \mathrm{{turn}}_i ({error}) + ({error})^2"
     return [
         r"let \mathrm{turn}_i",
         *(

@@ -131,6 +131,8 @@ def series(term: Callable[[int], Ball], first: int, probes: Sequence[int]) -> Ba
     near, farther = (max(_size(term, k + j) for j in range(7)) for k in (10**3, 10**6))
     if farther > near * NEARLY:
         raise OutOfDomain("has a sum that does not converge")
+    if far > max(abs(each.centre) for each in terms[-20:]):
+        raise OutOfReach("an infinite sum here has large terms too far out to reach")
     alternates = len({each.sign for each in terms[-20:]} - {0}) > 1
     if farther > near / (5 if alternates else 5000):
         raise OutOfReach("an infinite sum here converges too slowly to compute, or not at all")

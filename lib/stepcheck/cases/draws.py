@@ -74,6 +74,8 @@ class Draw:
         if style is Style.GRID and attempt < 20:
             return self.pick([0, 1, 1, 2], key, attempt)
         if style is Style.TIED and attempt < 20:
+            if len(key) > 1 and not self.pick(range(6), key[0], attempt, "all zero"):
+                return 0
             return self.pick([-1, 0, 1, 1, 2, HALF, *marks], key, attempt)
         symbol = (key[0], attempt)
         size = Fraction(self.pick(range(30, 4000), key, attempt), 1009)
@@ -100,7 +102,7 @@ class Draw:
         """One of the values that a random variable takes."""
         key = (*key, "value", state)
         if key not in self.pinned and self.style is Style.GRID:
-            return Fraction(state)
+            return Fraction(state - self.pick([0, 1], "lowest"))
         if key not in self.pinned and self.simple:
             start = self.pick([0, 1] if self.style is Style.SIMPLE else [-1, -2, 0], key[:-1])
             return Fraction(start + (state + self.pick(range(3), key[:-1], "turn")) % 4)

@@ -1,12 +1,14 @@
 """Derivatives, which are symbolic, and integrals, infinite sums and limits, which are numerical."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 from itertools import pairwise
+from typing import Any
 
 from stepcheck.arithmetic.balls import INFINITY, Ball, precision
 from stepcheck.arithmetic.values import Rounded, Values, exactly, labels
-from stepcheck.errors import OutOfReach, Unreadable
+from stepcheck.errors import OutOfDomain, OutOfReach, Undefined, Unreadable
 from stepcheck.operators.algebra import (
     ONE,
     ZERO,
@@ -15,15 +17,26 @@ from stepcheck.operators.algebra import (
     Differential,
     Number,
     Relation,
+    Root,
     add,
     fitted,
     multiply,
     negative,
     subtract,
 )
+from stepcheck.operators.functions import Function, Power
 from stepcheck.operators.matrices import Entry, Tabulated
 from stepcheck.operators.moments import Mean, refuse_kinks
-from stepcheck.operators.node import Evaluator, Indices, Node, substitute, walk, working
+from stepcheck.operators.node import (
+    Evaluator,
+    Indices,
+    Linear,
+    Node,
+    Shape,
+    substitute,
+    walk,
+    working,
+)
 
 # Where to look for the kinks and peaks of an integrand, as well as evenly across a finite range.
 GRID = [
@@ -70,6 +83,33 @@ def derivative(root: Node, variable: Node, transposed: bool = False) -> Node:
     tests = map(Relation, "==", map(Bound, cell), moved[::-1] if transposed else moved)
     change = differential(root, variable, Tabulated(multiply(*tests), *cell, *variable.shape))
     return Tabulated(Entry(change, *entry) if entry else change, row, column, *shape)
+
+
+class Within(Linear):
+    """Within(derivative, function): the derivative, but only where the function has a value."""
+
+    def find_shape(self) -> Shape:
+        return self.args[0].shape
+
+    @property
+    def operands(self) -> list[Node]:
+        return [self.args[0]]
+
+    def value(self, case: Evaluator, at: Indices) -> Any:
+        try:
+            case.value(self.args[1], at)
+        except OutOfDomain as error:  # the derivative of log x is claimed only where x > 0
+            raise Undefined(str(error)) from None
+        return case.value(self.args[0], at)
+
+
+def within(change: Node, function: Node) -> Node:
+    has_domain = any(isinstance(node, Function | Power | Root) for node in working([function]))
+    if not has_domain or any(
+        isinstance(node, Numerical | Antiderivative) for node in walk([function])
+    ):
+        return change
+    return Within(change, function)
 
 
 class Antiderivative(Node):
@@ -138,6 +178,9 @@ class Integral(Numerical):
         ]
         parts += [subtract(*node.args[1:]) for node in nodes if isinstance(node, Relation)]
         parts += [node.args[0] for node in nodes if node.kinked and not isinstance(node, Relation)]
+        for bell in (n for n in nodes if isinstance(n, Function) and n.args[1] == "exp"):
+            with suppress(Unreadable):
+                parts.append(differential(bell.args[0], Bound(name)))
         grid = [x for x in GRID if low < x < high]
         if (high - low).is_finite():
             grid += [low + (high - low) * Decimal(k + 0.0001) / Decimal("8.0002") for k in range(9)]
@@ -182,7 +225,12 @@ class Series(Numerical):
 
         start = case.whole(first, at)
         own = {abs(int(node.fraction)) for node in walk([body]) if isinstance(node, Number)}
-        far = [k + step for k in {10**4, 10**6, *own} if k > 100 for step in (0, 1)]
+        far = [
+            k + step
+            for k in {10**4, 10**6, *own, *(2 * k for k in own)}
+            if k > 100
+            for step in (0, 1)
+        ]
         # Where the terms are random, it is summed once for each value of the symbols in them.
         random = [node for node in walk([body], lambda n: isinstance(n, Mean)) if node.random]
         groups = labels(

@@ -80,6 +80,10 @@ class Constraints(Node):
     def equations(self) -> list[Node]:
         return [test for test in self.args[2 + self.args[1] :] if test.args[0] == "="]
 
+    @property
+    def has_free_coefficients(self) -> bool:
+        return any(node.free and not isinstance(node, Unknown) for node in walk(self.equations))
+
     def value(self, case: Evaluator, at: Indices) -> dict[Key, Values]:
         is_whole, count, *nodes = self.args
         unknowns, tests = nodes[:count], nodes[count:]
@@ -96,8 +100,7 @@ class Constraints(Node):
         bounds = [test for test in tests if test.args[0] != "="]
         # Finding the coefficients is the slow part, so they are cached: for one draw if they
         # involve other free symbols, and otherwise for all draws.
-        others = any(node.free and not isinstance(node, Unknown) for node in walk(residuals))
-        known = case.drawn if others else case.known
+        known = case.drawn if self.has_free_coefficients else case.known
         if (self, "equations") not in known:
             units: list[Point] = [[Exact([int(k == one)]) for k in keys] for one in (None, *keys)]
             found = [evaluate(unit, residuals) for unit in units] if residuals else [[]]

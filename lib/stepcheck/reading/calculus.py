@@ -2,7 +2,14 @@
 
 from stepcheck.errors import Unreadable
 from stepcheck.operators.algebra import TWO, Bound, Magnitude, Root, multiply, reciprocal, subtract
-from stepcheck.operators.calculus import Antiderivative, Infinity, Integral, Limit, derivative
+from stepcheck.operators.calculus import (
+    Antiderivative,
+    Infinity,
+    Integral,
+    Limit,
+    derivative,
+    within,
+)
 from stepcheck.operators.constraints import Constraints, Solved
 from stepcheck.operators.node import Node, substitute, walk, working
 from stepcheck.operators.sums import bare
@@ -46,6 +53,7 @@ def differentiated(reader: Reading, fraction: Atom, rest: Row) -> Read:
         value, rest = reader.product(rest[:end], fraction.position), rest[end:]
     reader.uses.add("derivative")
     _refuse_hidden_functions(reader, value, [each[0] for each in variables], sign)
+    function = value
     for variable, times, transposed in variables:
         if isinstance(variable, Root) and by_square and times == 2:
             value = derivative(value, variable.args[0])
@@ -57,6 +65,7 @@ def differentiated(reader: Reading, fraction: Atom, rest: Row) -> Read:
         else:
             for _ in range(times):
                 value = derivative(value, variable, transposed)
+    value = within(value, function)
     return (reader.raised(value, fraction) if numerator else value), rest
 
 

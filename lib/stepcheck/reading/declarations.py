@@ -21,7 +21,7 @@ from stepcheck.operators.symbols import (
     Part,
     applied,
 )
-from stepcheck.reading import imposing
+from stepcheck.reading import constraining
 from stepcheck.reading.matrix_kinds import ADJECTIVES, shaped
 from stepcheck.reading.moments import given
 from stepcheck.reading.reader import Reader
@@ -128,7 +128,7 @@ def declare(scope: Scope, line: str, fixable: str) -> None:
     if (known and (rows or kind)) or (rows and kind == "function") or len(nouns) > 1:
         raise Unreadable("these two kinds of declaration cannot be combined", found.end("names"))
     if "normal" in kind.split():
-        imposing.declare_normal(scope, names, shape, rows, give)
+        constraining.declare_normal(scope, names, shape, rows, give)
     else:
         _declare_free(scope, kind, names, shape, known, rows)
     scope.sources |= {name_key(name): name for name in names if len(index_letters(name)) < 2}
@@ -146,14 +146,14 @@ def _declare_free(
         leaf = applied(name_key(name), *_indices(name), *known) if known else leaf
         give(scope, name, Magnitude(leaf) if name.sup else leaf)
     if solved:
-        tests = imposing.relations(scope, rows)
+        tests = constraining.relations(scope, rows)
         problem = Constraints(kind == "integer", len(leaves), *leaves, *tests)
         for name, leaf in zip(names, leaves, strict=True):
             give(
                 scope, name, Magnitude(Solved(problem, leaf)) if name.sup else Solved(problem, leaf)
             )
     elif rows:
-        imposing.constrain(scope, kind, names, rows, give)
+        constraining.constrain(scope, kind, names, rows, give)
 
 
 def _shape(scope: Scope, kind: str, row: Row, position: int) -> Shape:

@@ -7,10 +7,11 @@ from stepcheck.operators.node import ANY, Node
 from stepcheck.operators.sums import Product, term
 from stepcheck.operators.symbols import SCALAR, DependentEvent
 from stepcheck.reading.scope import is_name, sequence_key, symbol_key, unprimed
-from stepcheck.reading.state import RELATIONS, Reading
+from stepcheck.reading.state import Reading
 from stepcheck.reading.sums import over_index
 from stepcheck.tex.layout import BRACKETS, Atom, Row, spelling, split
 from stepcheck.tex.plaintext import plain
+from stepcheck.tex.sentences import RELATIONS
 
 OR, AND, MINUS = (r"\cup", "or"), (r"\cap", ",", "and"), (r"\setminus", "-")
 SET_SIGNS = (r"\cup", r"\cap", r"\setminus", r"\bigcup", r"\bigcap", r"\emptyset")

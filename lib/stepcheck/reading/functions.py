@@ -24,10 +24,11 @@ from stepcheck.reading.scope import (
     symbol_key,
     unprimed,
 )
-from stepcheck.reading.state import RELATIONS, TIMES, Read, Reading
+from stepcheck.reading.state import TIMES, Read, Reading
 from stepcheck.reading.sums import summation
 from stepcheck.tex.layout import BRACKETS, INDICATOR, Atom, Row, spelling, split
 from stepcheck.tex.plaintext import greek, plain
+from stepcheck.tex.sentences import RELATIONS
 
 NAMED: dict[str, Callable[[Node], Node]] = FUNCTIONS | {
     **dict.fromkeys(("tr", "Tr", "trace"), Trace),

@@ -8,8 +8,9 @@ from stepcheck.operators.sums import Whole
 from stepcheck.operators.symbols import Parameter
 from stepcheck.reading.events import event, is_event
 from stepcheck.reading.scope import BARS, sequence_key, symbol_key
-from stepcheck.reading.state import RELATIONS, Read, Reading
+from stepcheck.reading.state import Read, Reading
 from stepcheck.tex.layout import BRACKETS, Atom, Row, spelling, split
+from stepcheck.tex.sentences import RELATIONS
 
 MOMENTS = {
     **{name: name.capitalize() for name in ("E", "Var", "var", "Cov", "cov", "Corr", "corr")},

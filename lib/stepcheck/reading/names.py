@@ -1,6 +1,7 @@
 """What a name means: what it was declared as or, failing that, what it is usually taken for."""
 
 import re
+from collections.abc import Sequence
 
 from stepcheck.errors import Unreadable
 from stepcheck.operators.algebra import EACH, ONE, ZERO, AnyIdentity, Filled, Root
@@ -11,18 +12,12 @@ from stepcheck.operators.node import ANY, Node
 from stepcheck.operators.sums import term
 from stepcheck.operators.symbols import SCALAR, Constant
 from stepcheck.reading.moments import MOMENTS
-from stepcheck.reading.scope import (
-    INDEX_LETTERS,
-    AnyFunction,
-    pair_key,
-    sequence_key,
-    subscripts,
-    symbol_key,
-)
+from stepcheck.reading.scope import AnyFunction, pair_key, sequence_key, subscripts, symbol_key
 from stepcheck.reading.state import Reading
 from stepcheck.reading.sums import average
-from stepcheck.tex.layout import Atom, atoms_in, spelling
+from stepcheck.tex.layout import Atom, Row, atoms_in, spelling
 from stepcheck.tex.plaintext import plain
+from stepcheck.tex.sentences import INDEX_LETTERS
 
 CONSTANTS = {"e": (EULER, "Euler's number"), r"\pi": (Pi(), "3.14…")}
 
@@ -45,6 +40,7 @@ def meaning(reader: Reading, atom: Atom) -> Node:
     if key in reader.variables:
         return reader.variables[key]
     if key in meanings and key not in (sequence_key(atom), pair_key(atom)):
+        _refuse_hidden_index(atom, reader.bound)
         value = meanings[key]
     elif pair_key(atom) in meanings and len(subscripts(atom)) == 2:
         key, value = pair_key(atom), meanings[pair_key(atom)]
@@ -125,6 +121,10 @@ def _undeclared(reader: Reading, atom: Atom) -> Node:
         message = f"is {name} a number, a vector or a matrix? Declare it with let"
     elif "'" in atom.text or accents & {r"\dot", r"\ddot"} or is_order:
         message = f"is {name} a number, a transpose or a derivative? Declare it with let"
+    elif any(len(each.text) > 1 and each.text.isupper() for each in atom.sub):
+        message = r"are these capitals a name or a product? Declare the name, or write A \cdot B"
+    elif atom.text == r"\bar":
+        message = f"what is {name} the mean of? Define it with :="
     elif atom.text == "E":
         message = "E must have its argument right after it, in brackets; or declare it with let"
     else:
@@ -133,18 +133,44 @@ def _undeclared(reader: Reading, atom: Atom) -> Node:
 
 
 def _any_number(reader: Reading, atom: Atom, name: str) -> Node:
-    indices = ("+", "-", "n", *INDEX_LETTERS, *reader.bound, *reader.variables)
-    if atom.sub and all(each.text.isdigit() or each.text in indices for each in atom.sub):
-        letters = [each.text for each in atom.sub]
-        if len(letters) == 2 and all(each.isalpha() for each in letters):
-            value = Constant(
-                pair_key(atom), *SCALAR, *(reader.subscript(r) for r in subscripts(atom))
-            )
-            reader.undeclared[value], reader.taken[name] = atom, "any number"
-            return value
-        sequence = Constant(sequence_key(atom), *SCALAR, EACH)
-        reader.undeclared[sequence], reader.taken[name] = atom, "any number"
-        return term(sequence, ANY, reader.subscript(atom.sub))
-    value = Constant(symbol_key(atom), *SCALAR)
-    reader.undeclared[value], reader.taken[name] = atom, "any number"
+    indices = (*INDEX_LETTERS, *reader.bound, *reader.variables)
+    texts = [each.text for each in atom.sub]
+    if _has_several_indices(atom, indices):
+        places = [
+            reader.index(row[0].text) if _is_new_letter(reader, row) else reader.subscript(row)
+            for row in subscripts(atom)
+        ]
+        symbol: Node = Constant(pair_key(atom), *SCALAR, *places)
+        value = symbol
+    elif texts and all(text.isdigit() or text in ("+", "-", "n", *indices) for text in texts):
+        symbol = Constant(sequence_key(atom), *SCALAR, EACH)
+        value = term(symbol, ANY, reader.subscript(atom.sub))
+    else:
+        _refuse_hidden_index(atom, indices)
+        value = symbol = Constant(symbol_key(atom), *SCALAR)
+    reader.undeclared[symbol], reader.taken[name] = atom, "any number"
     return value
+
+
+def _has_several_indices(atom: Atom, indices: Sequence[str]) -> bool:
+    """Such as x_{it}, a_{i,j+1} and x_{2i}. But a_{2k} has one index, and x_{min} has none."""
+    texts = [each.text for each in atom.sub]
+    if "," in texts:
+        return any(text in indices for text in texts)
+    if len(texts) == 2 and texts[0].isdigit():
+        return texts[1] in ("i", "j")
+    if len(texts) == 2 and all(len(text) == 1 and text.isalnum() for text in texts):
+        return any(text in indices for text in texts)
+    return len(texts) > 2 and all(text in indices for text in texts)
+
+
+def _is_new_letter(reader: Reading, row: Row) -> bool:
+    return len(row) == 1 and row[0].text.isalpha() and not is_known(reader, row[0])
+
+
+def _refuse_hidden_index(atom: Atom, indices: Sequence[str]) -> None:
+    """A name such as x_{(i)} must not be taken for one number, whatever the value of i."""
+    letters = [each.text for each in atoms_in(atom.sub) if each.text.isalnum()]
+    if len(letters) < 3 and {*letters} & {*indices}:
+        message = "this looks like a term of a sequence: declare that, as x_i or x_{ij}"
+        raise Unreadable(message, atom.position)

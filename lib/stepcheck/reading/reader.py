@@ -318,6 +318,13 @@ def _number(row: Row) -> tuple[Node, Atom, Row]:
     while end < len(row) and re.fullmatch("[0-9.]", row[end].text) and not row[end - 1].scripted:
         end += 1
     text, last, rest = "".join(atom.text for atom in row[:end]), row[end - 1], row[end:]
+    gaps = [k for k in range(1, end) if row[k].position > row[k - 1].position + 1]
+    if any(
+        (end - k) % 3 and row[k - 1].text != "." != row[k].text for k in gaps
+    ):  # 1\,000 is one number
+        raise Unreadable(
+            r"is this one number or two? Close the gap, or write \cdot", row[gaps[0]].position
+        )
     if not re.fullmatch(r"\d*\.?\d+", text):
         raise Unreadable(f"{text} is not a number", row[0].position)
     fraction = rest[0].inside if rest and rest[0].text == r"\frac" and not last.sup else ()

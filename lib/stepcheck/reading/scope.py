@@ -9,8 +9,8 @@ from stepcheck.operators.algebra import SIZE
 from stepcheck.operators.node import Node
 from stepcheck.tex.layout import ACCENTS, Atom, Row, spelling, split
 from stepcheck.tex.plaintext import greek
+from stepcheck.tex.sentences import INDEX_LETTERS
 
-INDEX_LETTERS = ("i", "j", "k", "l")
 BARS = (r"\mid", "|")
 
 

@@ -11,8 +11,8 @@ from stepcheck.operators.sums import Whole
 from stepcheck.operators.symbols import SCALAR, Constant, Symbol
 from stepcheck.reading.scope import Scope
 from stepcheck.tex.layout import Atom, Row, split
+from stepcheck.tex.sentences import RELATIONS
 
-RELATIONS = ("=", "<", ">", r"\le", r"\ge", r"\ne", r"\succeq", r"\succ", r"\preceq", r"\prec")
 TIMES = (r"\cdot", "*")
 Read = tuple[Node, Row]  # what the start of a row means, and the rest of the row
 

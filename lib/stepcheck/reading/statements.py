@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from stepcheck.errors import Unreadable
-from stepcheck.operators.algebra import SIZE, ZERO, Absolute, Bound, Relation, add, reciprocal
-from stepcheck.operators.calculus import Antiderivative, Limit, derivative
+from stepcheck.operators.algebra import (
+    ONE,
+    SIZE,
+    ZERO,
+    Absolute,
+    Bound,
+    Relation,
+    WholePower,
+    add,
+    reciprocal,
+)
+from stepcheck.operators.calculus import Antiderivative, Limit, derivative, within
+from stepcheck.operators.constraints import Solved
+from stepcheck.operators.functions import Floor, Function
 from stepcheck.operators.moments import Event, Plim
 from stepcheck.operators.node import ANY, Node, substitute, walk
 from stepcheck.operators.sums import term
@@ -17,15 +28,13 @@ from stepcheck.operators.symbols import Constant
 from stepcheck.reading import events, moments
 from stepcheck.reading.calculus import INFINITIES
 from stepcheck.reading.reader import Reader
-from stepcheck.reading.scope import INDEX_LETTERS, Scope, index_letter
-from stepcheck.reading.state import RELATIONS, related
-from stepcheck.tex.layout import OTHER_ARROW, PLIM_ARROW, REMARK, Atom, Row, spelling, split
+from stepcheck.reading.scope import Scope, index_letter, symbol_key
+from stepcheck.reading.state import related
+from stepcheck.tex.layout import OTHER_ARROW, PLIM_ARROW, Atom, Row, spelling, split
 from stepcheck.tex.plaintext import plain
+from stepcheck.tex.sentences import INDEX_LETTERS
 
 MOST_INDICES = 4
-SIGNS = (":=", *RELATIONS, r"\sim", PLIM_ARROW, OTHER_ARROW, r"\subset", r"\supset")
-SEPARATORS = (r"\quad", "\\\\", ",", ";", "and", "so", "hence")
-CONDITION_WORDS = ("for", "forall", "forevery", "foreach", "if", "when", "whenever", r"\forall")
 
 
 @dataclass(frozen=True)
@@ -63,82 +72,6 @@ class Claim:
 
     def substituted(self, replacements: dict[Node, Node]) -> Claim:
         return self.changed(lambda node: substitute(node, replacements)) if replacements else self
-
-
-@dataclass
-class Statement:
-    """A chain of relations, as written. Its first side is empty if it continues another."""
-
-    row: Row
-    conditions: list[Row]
-
-    @property
-    def sides(self) -> list[Row]:
-        return split(self.row, *SIGNS)
-
-    @property
-    def signs(self) -> Row:
-        return tuple(atom for atom in self.row if atom.text in SIGNS)
-
-
-def statements(row: Row) -> list[Statement]:
-    if row and row[-1].text == REMARK:
-        row = row[:-1]
-    found: list[Statement] = []
-    was_condition = False
-    for chunk, after in _chunks(row):
-        if len(chunk) == 1 and chunk[0].text == "()" and found and _relates(chunk[0].inside[0]):
-            found[-1].conditions += _conditions([c for c, _ in _chunks(chunk[0].inside[0])])
-            continue
-        # A chunk that could be either is taken as a claim, because conditions are not tested.
-        about_index = spelling(chunk[:1]) in INDEX_LETTERS and _relates(chunk[1:2])
-        about_index &= after not in ("so", "hence") and (after != "and" or was_condition)
-        is_listed = was_condition and not _conditions([chunk])
-        was_condition = bool(found) and (after in CONDITION_WORDS or about_index or is_listed)
-        if was_condition:
-            found[-1].conditions += _conditions([chunk])
-        elif found and after in ("\\\\", r"\quad") and _unfinished(found[-1].row, chunk):
-            found[-1].row += chunk
-        else:
-            found.append(Statement(chunk, []))
-    return found
-
-
-def _relates(row: Row) -> bool:
-    return any(atom.text in SIGNS for atom in row)
-
-
-def _unfinished(before: Row, chunk: Row) -> bool:
-    """Whether `chunk` continues the statement `before`, after a line break or a space."""
-    if not _relates(before) or _relates(before[-1:]) or before[-1].text in ("+", "-", r"\cdot"):
-        return True
-    return chunk[0].text in ("+", "-", r"\cdot") and not _relates(chunk)
-
-
-def _chunks(row: Row) -> list[tuple[Row, str]]:
-    """The pieces between separators, each with the separator before it.
-
-    If there are several, a word such as "for" or "if" wins, and otherwise the first.
-    """
-    chunks: list[tuple[Row, str]] = []
-    start, after = 0, ""
-    for piece in split(row, *SEPARATORS, *CONDITION_WORDS):
-        start += len(piece) + 1
-        piece = piece[:-1] if piece and piece[-1].text == "." else piece
-        if piece:
-            chunks.append((piece, after))
-            after = ""
-        if start <= len(row) and (
-            not after or row[start - 1].text.isalpha() or row[start - 1].text in CONDITION_WORDS
-        ):
-            after = row[start - 1].text
-    return chunks
-
-
-def _conditions(chunks: list[Row]) -> list[Row]:
-    # "for all i" and "i = 1, ..., n" say only what a free index means anyway.
-    everywhere = r"[ijkl](=1)?|2|\\dots|n"
-    return [chunk for chunk in chunks if not re.fullmatch(everywhere, spelling(chunk))]
 
 
 def claim(scope: Scope, left: Row, sign: Atom, right: Row, conditions: list[Row]) -> Claim:
@@ -193,9 +126,47 @@ def _sources(scope: Scope, nodes: set[Node]) -> tuple[list[tuple[Row, Node]], di
 
 def _condition(reader: Reader, row: Row, relation: Node) -> list[Node]:
     """In a condition, k is an index if the claim uses it as one, and otherwise a number."""
-    return reader.chain(
-        row, of_indices=bool({*relation.indices} - {ANY}) or not reader.scope.lenient
+    has_indices = bool({*relation.indices} - {ANY}) or not reader.scope.lenient
+    first, *others = split(row, ",")
+    if not others:
+        return reader.chain(row, has_indices)
+    letter, values = first[0], [first[2:], *others]
+    is_index = (
+        spelling((letter,)) in INDEX_LETTERS and symbol_key(letter) not in reader.scope.meanings
     )
+    if letter.text not in relation.indices and not (is_index and letter.text not in reader.uses):
+        message = "only an index can have a list of values; declare the range with let integer"
+        raise Unreadable(message, letter.position)
+    index, texts = Bound(letter.text), list(map(spelling, values))
+    if r"\dots" not in texts:
+        return [
+            Relation(">", add(*(Relation("=", index, reader.subscript(v)) for v in values)), ZERO)
+        ]
+    start = texts[: texts.index(r"\dots")]
+    if not all(map(str.isdigit, start)) or start != [
+        str(int(start[0]) + k) for k in range(len(start))
+    ]:
+        raise Unreadable(r"write the list as in i = 2, \dots, n", letter.position)
+    if int(start[0]) < 1 or len(texts) != len(start) + 2:
+        raise Unreadable("a free index runs from 1 to n, or over a part of that", letter.position)
+    first_value, last = reader.subscript(values[0]), reader.subscript(values[-1])
+    if first_value is ONE and last is reader.size:
+        return []
+    return [Relation(r"\ge", index, first_value), Relation(r"\le", index, last)]
+
+
+def _refuse_jumps(sides: list[Node], sign: Atom) -> None:
+    """Where an antiderivative jumps, as arctan(1/x) does, its derivative does not show it."""
+    nodes = walk(sides, lambda node: isinstance(node, Antiderivative))
+    logs = {node.args[0] for node in nodes if isinstance(node, Function) and node.args[1] == "log"}
+    for node in (node for node in nodes if node.kinked and node not in logs):
+        poles = (n for n in walk(node.children) if isinstance(n, WholePower) and n.args[1] < 0)
+        if isinstance(node, Absolute | Floor | Relation) or any(
+            n.drawn and not isinstance(n.args[0], Solved) for n in poles
+        ):
+            raise Unreadable(
+                "this antiderivative may jump; give the integral its limits", sign.position
+            )
 
 
 def _relation(reader: Reader, left: Row, sign: Atom, right: Row) -> Node:
@@ -227,5 +198,6 @@ def _relation(reader: Reader, left: Row, sign: Atom, right: Row) -> Node:
                 sign.position,
             )
         # The sides are equal up to a constant just when their derivatives are equal.
-        sides = [derivative(side, *variables) for side in sides]
+        _refuse_jumps(sides, sign)
+        sides = [within(derivative(side, *variables), side) for side in sides]
     return related(sign, *sides)

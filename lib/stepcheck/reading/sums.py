@@ -10,9 +10,10 @@ from stepcheck.operators.matrices import Entry
 from stepcheck.operators.moments import OverValues
 from stepcheck.operators.node import ANY, Node, walk
 from stepcheck.operators.sums import Largest, OverIndex, Product, Sum, term
-from stepcheck.reading.scope import INDEX_LETTERS, symbol_key
-from stepcheck.reading.state import RELATIONS, Read, Reading
+from stepcheck.reading.scope import symbol_key
+from stepcheck.reading.state import TIMES, Read, Reading
 from stepcheck.tex.layout import Atom, Row, atoms_in, spelling, split
+from stepcheck.tex.sentences import INDEX_LETTERS, RELATIONS
 
 LIMITS = r"write the limits as in \sum_{i=1}^n or \sum_{j \ne i}"
 SIGNS: dict[str, type[OverIndex]] = {
@@ -42,11 +43,20 @@ def summation(reader: Reading, sign: Atom, body: Row) -> Read:
             return OverValues(reader.product(body, sign.position), name, variable), ()
     if kind is not Sum and any(a.text == "/" and b.text in SIGNS for a, b in pairwise(body)):
         raise Unreadable(r"is the second inside the first? Use \frac", sign.position)
+    # In \prod_i a_i \prod_i b_i, the first product ends where its index is used again.
+    again = (
+        k
+        for k, a in enumerate(body)
+        if k and a.text in SIGNS and spelling(a.sub) == spelling(sign.sub)
+    )
+    end = len(body) if kind is Sum else next(again, len(body))
+    end -= end < len(body) and body[end - 1].text in TIMES
+    body, rest = body[:end], body[end:]
     flip = [MINUS_ONE] * (sign.text == r"\min")
     value = over_index(
         reader, kind, sign, lambda: multiply(*flip, reader.product(body, sign.position))
     )
-    return multiply(*flip, value), ()
+    return multiply(*flip, value), rest
 
 
 def _random_variable(reader: Reading, row: Row) -> Node | None:
@@ -84,6 +94,9 @@ def over_index(
         letters = [letter for letter in named if letter + reader.suffix not in known] or named[:1]
     if not letters:
         raise Unreadable(LIMITS, sign.position)
+    sides = [side for row in conditions for side in split(row, *RELATIONS)]
+    if not starts and not any(spelling(side) in letters for side in sides):
+        raise Unreadable(LIMITS, sign.position)  # as \sum_{|k| \le n} does not say where k starts
     lowest, highest = _bounds(reader, conditions, letters)
     if lowest and not (highest or sign.sup or lowest.indices):
         raise Unreadable(r"give this sum its upper limit, as in \sum_{k=0}^\infty", sign.position)

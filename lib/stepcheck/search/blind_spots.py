@@ -4,7 +4,9 @@ Such a claim can still be shown false. But if it passes, the answer is "cannot t
 """
 
 from collections.abc import Iterator
+from functools import partial
 from math import inf
+from operator import is_
 
 from stepcheck.operators.algebra import (
     SIZE,
@@ -28,13 +30,26 @@ from stepcheck.search.outline import Outline
 
 # The most delicate number that each sort of claim may have. See `Outline.delicacy`.
 WITH_SIZES, WITH_RANDOMNESS, WITH_SEVERAL_NUMBERS, WHEN_SIMULATED = 2, 4, 9, 6
-MOST_EVENTS = 6
+IN_CALCULUS, MOST_EVENTS, MOST_CALLS, LARGEST_RANK = 12, 6, 6, 5
 PERIODIC = ("sin", "cos")
 
 
 def blind_spot(outline: Outline, is_one_line: bool = False) -> str:
     """Why a pass cannot be trusted, or nothing. `is_one_line`: it has one free number, searched."""
     reasons = [*_in_calculus(outline), *_in_probability(outline)]
+    if outline.numerical and sum(isinstance(node, Apply) for node in outline.body) > MOST_CALLS:
+        reasons.append("it may fail only for a function that is wilder than those tried")
+    sizes = [outline.constants.get(size, 0) for node in outline.symbols for size in node.shape]
+    if _has(outline.body, Dimension) and max(sizes, default=0) > LARGEST_RANK:
+        reasons.append("it may fail only at a higher rank than those tried")
+    is_large = outline.delicacy > WITH_RANDOMNESS
+    bent = [
+        node
+        for node in outline.body
+        if isinstance(node, Binomial) or node in _calls([node], *PERIODIC)
+    ]
+    if is_large and any(_is_count(n) or _is_whole(n) for node in bent for n in _as_numbers(node)):
+        reasons.append("it may fail only at whole numbers larger than those tried")
     if outline.compares and (outline.drawn or outline.subject or outline.uses_n):
         reasons += _in_inequality(outline, is_one_line)
     return next(iter(reasons), "")
@@ -46,6 +61,10 @@ def _has(nodes: list[Node], *kinds: type) -> bool:
 
 def _calls(nodes: list[Node], *names: str) -> list[Node]:
     return [node for node in nodes if isinstance(node, Function) and node.args[1] in names]
+
+
+def _has_nested_logs(nodes: list[Node]) -> bool:
+    return any(_calls(working(node.args[:1]), "log") for node in _calls(nodes, "log"))
 
 
 def _is_whole(node: Node) -> bool:
@@ -89,7 +108,7 @@ def _in_inequality(outline: Outline, is_one_line: bool) -> Iterator[str]:
             n.args[0].drawn and Bound(n.args[1]) in _as_numbers(n.args[0]) for n in sums
         )
         largest = [node for node in outline.means if _has(working([node]), Largest)]
-        is_large = delicacy > (1 if largest else WITH_SIZES)
+        is_large = outline.full_delicacy > (1 if largest else WITH_SIZES)
         if is_large or (outline.is_inequality and (shifted or is_weighted or _bends_with_n(body))):
             yield "it may fail only in a larger sample, or a longer sum, than can be tested"
     is_large = is_random or any(node.shape for node in body)
@@ -101,8 +120,11 @@ def _in_inequality(outline: Outline, is_one_line: bool) -> Iterator[str]:
         yield "its waves may add up to a failure that is too far out to find"
     if len(floors) > 3 or _has(working(floors), Function, Power, Root):
         yield "it may fail only at steps of a floor or ceiling that are too rare to find"
-    if any(_calls(working(node.args[:1]), "log") for node in _calls(body, "log")):
-        yield "a log of a log grows too slowly for any test to see where it leads"
+    if outline.numerical and _has(body, Apply):
+        yield "it may fail only for a function that is wilder than those tried"
+    logs = _calls(body, "log")
+    if logs and (delicacy > WITH_RANDOMNESS or _has_nested_logs(body)):
+        yield "a log grows too slowly for any test to see where it leads"
     wholes = [node for node in body if _is_whole(node)]
     degree = max(map(degrees(_is_whole), outline.claim.relation.children))
     is_rough = waves or _has(outline.kinks, Absolute, Floor, Relation, Root)
@@ -161,7 +183,14 @@ def _in_calculus(outline: Outline) -> Iterator[str]:
                 yield "its integrand has jumps that cannot all be found"
         elif is_endless and (jumps or _has(inside, Absolute)) and not _is_divergence(node):
             yield "a jump or a kink may lie further out than any term that can be computed"
-        if isinstance(node, Limit) and _calls(inside, "log") and outline.delicacy > WHEN_SIMULATED:
+        calls = [part for part in inside if isinstance(part, Function)]
+        if any(outline.delicacies[part] > IN_CALCULUS for part in calls):
+            yield "with numbers like these, an error could be too small to compute"
+        degree = degrees(partial(is_, Bound(name)))
+        if is_endless and any(degree(wave.args[0]) > 1 for wave in _calls(inside, *PERIODIC)):
+            yield "its waves cannot be followed out to infinity"
+        is_slow = outline.delicacy > WHEN_SIMULATED or _has_nested_logs(inside)
+        if isinstance(node, Limit) and _calls(inside, "log") and is_slow:
             yield "a log grows too slowly to be followed that far"
 
 
@@ -172,19 +201,22 @@ def _is_divergence(node: Node) -> bool:
         isinstance(node, Limit) and isinstance(body, Add) and isinstance(body.args[-1], Relation)
     ):
         return False
-    return not _has(working([body.args[-1].args[1]]), Floor, Largest, Relation)
+    return not _has(working([body.args[-1].args[1]]), Floor, Largest, Relation, Absolute)
 
 
 def in_simulation(outline: Outline) -> str:
     """Why a simulation that agrees with a claim cannot be trusted, or nothing."""
     allowed = (Root, Relation) if _has(outline.body, Plim) else (Root,)
-    if outline.delicacy > WHEN_SIMULATED:
+    if outline.full_delicacy > WHEN_SIMULATED or outline.degree_in_n > 2:
         return "with numbers like these, a slip could be too small for a simulation to see"
     if any(not isinstance(node, allowed) for node in outline.kinks) or _has(
         outline.body, DependentEvent
     ):
         return "a kink or a rare event could put a slip where a simulation would not look"
-    if _calls(outline.body, "ncdf", "gamma", *PERIODIC):
+    is_law = not _has(outline.body, Plim)
+    if _calls(outline.body, "ncdf", "gamma", *PERIODIC) or (
+        is_law and _has(outline.body, Function)
+    ):
         return "a function here could put a slip where a simulation would not look"
     if _bends_with_n(outline.body) and _has(outline.body, Plim):
         return "it depends on n in a way that two sample sizes cannot show"

@@ -54,7 +54,7 @@ class Corners:
         """Yields after each stage, so that several searches can take turns."""
         self.at(self.start)
         for key in self.keys:
-            self.at({**self.start, key: self.start[key] * 1000})
+            self.at({**self.start, key: self.start[key] * (0 if self.strict else 1000)})
         yield
         for key in self.keys:
             self._line(self.start, key, [Fraction(0)])

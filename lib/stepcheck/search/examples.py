@@ -99,9 +99,8 @@ def _in_worlds(
 
 def _simplified(tester: Tester, case: Case) -> Case:
     """Round each number of a failure in turn, as far as it can go and still fail."""
-    draw = case.evaluator.draw.with_numbers(case.evaluator.draw.pinned)
-    list(tester.failures(case.setting, tester.stage.case(case.setting, draw, fresh=True)))
-    point = dict(draw.chosen)
+    draw = case.evaluator.draw
+    point = tester.numbers(case.setting, draw)
     for key in list(point)[: 2 if tester.outline.numerical else 24]:
         value = point[key]
         rounded = [Fraction(f"{float(value):.{digits}g}") for digits in (1, 2, 3, 4, 6)]

@@ -19,8 +19,9 @@ from stepcheck.operators.symbols import (
 )
 from stepcheck.reading.statements import Claim
 from stepcheck.search import normal
+from stepcheck.search.exact import Search
 from stepcheck.search.outline import Outline
-from stepcheck.search.testing import Case, Tester
+from stepcheck.search.testing import Case
 from stepcheck.tex.layout import Atom
 from stepcheck.worlds import Worlds
 
@@ -60,18 +61,15 @@ def judged(
         from stepcheck.search.simulation import simulated_failure  # loads mpmath
 
         outline = Outline(claim if is_law else normal.with_integrals(claim), subject)
-        outline.reach = (
-            "given"
-            if is_law and outline.reach == "sample"
-            else outline.reach
-            if is_law
-            else "whole"
-        )
+        if not is_law:
+            outline.reach = "whole"  # the samples are drawn from the whole distribution
+        elif outline.reach == "sample":
+            outline.reach = "given"
         case = simulated_failure(outline, kept, holding)
         reason = "A seeded simulation rejects it." if case and not case.undefined else ""
         return Finding(outline, case, True, reason)
     outline = Outline(_loosened(normal.with_integrals(claim), subject), subject)
-    case = Tester(outline, kept).failure(holding)
+    case = Search(outline, kept).failure(holding)
     if case is None and normal.is_rough(outline.claim):
         raise CannotTell("outside a mean, a normal variable can only be in a polynomial identity")
     return Finding(outline, case)

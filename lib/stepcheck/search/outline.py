@@ -34,7 +34,7 @@ from stepcheck.reading.statements import Claim
 from stepcheck.tex.layout import spelling
 from stepcheck.worlds import Worlds
 
-ZERO = Fraction(0)
+ZERO, ONE = Fraction(0), Fraction(1)
 
 
 class Outline:
@@ -57,9 +57,10 @@ class Outline:
         # |g| = g and the root of a square are inequalities in disguise.
         sharp = (not isinstance(n, Root | Power) or _is_square(n.args[0]) for n in self.kinks)
         self.compares = self.is_inequality or any(sharp)
+        # Whole numbers, and equations that may lose their rank, have special values to try.
         self.discrete = any(
             isinstance(node, Integer | Dimension)
-            or (isinstance(node, Constraints) and node.args[0])
+            or (isinstance(node, Constraints) and (node.args[0] or node.has_free_coefficients))
             for node in nodes
         )
         self.uses_n = SIZE in nodes or bool(claim.indices) or any(s.indices for s in self.symbols)
@@ -94,13 +95,23 @@ class Outline:
         return tuple(sign * size for size in sorted(sizes)[:40] for sign in (1, -1))
 
     @cached_property
-    def delicacy(self) -> float:
-        """How large or fine its numbers are: 2 for a half, 19 for 19, and 1000 for 0.999."""
+    def delicacies(self) -> dict[Node, float]:
+        """How large or fine each part's numbers are: 2 for a half, and 1000 for 0.999."""
         found: dict[Node, float] = {}
-        for node in sorted(self.body, key=lambda node: node.height):
+        for node in sorted(self.claim.nodes, key=lambda node: node.height):
             found[node] = self._delicacy(node, [found[each] for each in node.operands])
+        return found
+
+    @cached_property
+    def delicacy(self) -> float:
+        """That of the two sides, and of their powers."""
         powers = [abs(node.args[1]) for node in self.body if isinstance(node, WholePower)]
-        return max([*found.values(), *powers])
+        return max([*map(self.delicacies.__getitem__, self.body), *powers])
+
+    @cached_property
+    def full_delicacy(self) -> float:
+        """The same, with the numbers in its conditions and constraints."""
+        return max(self.delicacy, *self.delicacies.values())
 
     def _delicacy(self, node: Node, parts: list[float]) -> float:
         value = self.constants.get(node)
@@ -111,7 +122,8 @@ class Outline:
             return min(max(top // bottom + 1, prod(parts)), 10**99)
         if isinstance(node, Add):
             fixed = sum((self.constants.get(each, ZERO) for each in node.args), ZERO)
-            return max(*parts, min(abs(int(fixed)), 10**99))
+            repeats = max(map(node.args.count, node.args))
+            return max(max(parts) * repeats, min(abs(int(fixed)), 10**99))
         # A coefficient may be spread over the factors of a product.
         pairs = zip(node.operands, parts, strict=True)
         factors = [part for each, part in pairs if self._is_scaled(each)]
@@ -120,8 +132,13 @@ class Outline:
         return max([1, *parts, min(prod(factors), 1e99) if isinstance(node, Multiply) else 1])
 
     def _is_scaled(self, node: Node) -> bool:
+        if isinstance(node, Add):  # as in 2(a + 2b), but not 2(n - 2)
+            terms = [each for each in node.args if each not in self.constants]
+            return len({*terms}) < len(terms) or any(map(self._is_scaled, terms))
         is_product = isinstance(node, Multiply | WholePower)
-        return node in self.constants or (is_product and any(map(self._is_scaled, node.children)))
+        return abs(self.constants.get(node, ONE)) != 1 or (
+            is_product and any(map(self._is_scaled, node.children))
+        )
 
     @cached_property
     def first_size(self) -> int:
@@ -173,7 +190,7 @@ class Outline:
         steps = sum(isinstance(node, Relation) and degree(node) > 0 for node in self.kinks)
         needs = [(each + 1) // 2 + 1 for each in inside if each < inf]
         needs += [outside + 1 if outside < inf else 0, bool(others) * max(3, others // 2 + 1)]
-        return int(max(2, *needs, steps and min(steps, 4) + 2))
+        return int(max(2, *needs, steps and steps + 2))
 
     @cached_property
     def needs_ties(self) -> bool:

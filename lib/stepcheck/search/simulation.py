@@ -37,7 +37,7 @@ DRAWS = 20_000
 QUANTILES = [0.001, 0.003, 0.01, 0.03, *(k / 20 for k in range(1, 20)), 0.97, 0.99, 0.997, 0.999]
 STANDARD_ERRORS = 5.5
 SAMPLES, SMALL, LARGE = 24, 101, 1600  # for a plim: how many samples, and their two sizes
-CASES = 3
+CASES, MOST_DEGREES = 3, 4
 
 DISTRIBUTIONS: dict[str, Callable[..., Any]] = {
     "normal": lambda x, mean, variance: mp.ncdf(x, mean, sqrt(variance)),
@@ -157,6 +157,8 @@ def _has_its_distribution(outline: Outline, exact: Evaluator, holding: frozenset
         parameters = [floats(simulation.value(each, at))[0] for each in law.parameters]
         if min(parameters[law.args[1] == "normal" :]) <= 0:
             raise Undefined("has a variance, or degrees of freedom, that is not positive")
+        if law.args[1] in ("t", "F") and parameters[-1] > MOST_DEGREES:
+            raise OutOfReach("one more degree of freedom would change too little to see")
         sample = sorted(floats(simulation.value(law.args[0], at)))
         if len(sample) == 1 or not fits(sample, law.args[1], parameters):
             return False

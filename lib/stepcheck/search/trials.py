@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stepcheck.cases.draws import Draw, Style
 from stepcheck.cases.spaces import PlainWorld
-from stepcheck.operators.symbols import Data, Dependent, Independent, Normal
+from stepcheck.operators.symbols import Data, Dependent, DependentEvent, Independent, Normal
 from stepcheck.search.outline import Outline
 from stepcheck.search.stage import CELLS, Setting
 from stepcheck.worlds import Needs
@@ -75,9 +75,12 @@ def _in_plain_algebra(outline: Outline) -> Iterator[Trial]:
             yield Trial(Setting(PlainWorld(n), cells=cells), draws(n, 1, edges // 2 * (n < 10)))
     if outline.uneven and any(isinstance(each, Dependent) for each in random):
         # With only a few outcomes, each value and each probability can be varied on its own.
-        for cells in (2, 3, 4):
+        has_events = any(isinstance(each, DependentEvent) for each in random)
+        for cells in (2, 3, 4, 5, 6) if has_events else (2, 3, 4):
             setting = Setting(PlainWorld(first), cells=cells)
-            yield Trial(setting, draws(f"cells {cells}", 2, edges), explore=True)
+            yield Trial(
+                setting, draws(f"cells {cells}", 2, edges * (1 + 5 * has_events)), explore=True
+            )
 
 
 def _in_worlds(outline: Outline, holding: frozenset[str]) -> Iterator[Trial]:

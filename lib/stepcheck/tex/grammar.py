@@ -19,6 +19,7 @@ from stepcheck.tex.layout import (
     split,
 )
 from stepcheck.tex.plaintext import greek
+from stepcheck.tex.sentences import SIGNS
 
 
 class Token(NamedTuple):
@@ -154,6 +155,8 @@ def wrapped(token: Token, row: Row) -> Row:
     command, position = USUAL.get(token.text, token.text), token.position
     if command in (r"\underbrace", r"\overbrace"):
         return (*row, Atom("note", -1))
+    if command == r"\boxed" and not any(atom.text in SIGNS for atom in row):
+        return (Atom("()", position, (row,)),) if row[1:] else row
     if command in (r"\boxed", r"\substack"):
         return row
     if command == r"\xrightarrow":

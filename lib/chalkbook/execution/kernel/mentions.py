@@ -53,4 +53,5 @@ def paths_named(strings: Iterable[str]) -> tuple[set[str], set[str]]:
 
 def variables_named(strings: Iterable[str]) -> set[str]:
     found = {name for text in strings for name in IN_SHELL.findall(text)}
-    return found | set(filter(CAPITALS.fullmatch, strings)) | (set(strings) & os.environ.keys())
+    found |= set(filter(CAPITALS.fullmatch, strings)) | (set(strings) & os.environ.keys())
+    return found - {"_"}  # a shell sets that to the program that it starts
