@@ -20,7 +20,7 @@ let a_i, c ;; a_1 - c + \dots + a_n - c = \sum_i (a_i - c)
 \frac{1}{2^1} + \frac{1}{2^2} + \cdots = 1
 let iid X, Y with E[X] = 0 ;; E[Y] = 0
 x_i = x_1 \quad (i = 1)
-(i - 1)(i - 2) = 0 \quad \text{for } i = 1, 2
+(x_i - x_1)(x_i - x_2) = 0 \quad \text{for } i = 1, 2
 xy > 0 \quad \text{for } x > 0, y > 0
 \sum_i \sum_j a_{i,j} = \sum_i \sum_j a_{j,i}
 \sum_i (x_{1i} + x_{2i}) = \sum_i x_{1i} + \sum_i x_{2i}
@@ -131,3 +131,10 @@ def test_a_counterexample_shows_what_a_definition_hides():
 def test_a_failure_too_large_to_work_by_hand_is_not_shown():
     example = book().checker.check(r"\hat u_i^2 \le 0.9 SSR").counterexample
     assert not example.has_case
+
+
+@pytest.mark.parametrize("kind", ["", "random ", "normal "])
+def test_definitions_that_each_use_the_last_twice_do_not_double_the_work(kind):
+    lines = [f"b_{{{k + 1}}} := (b_{{{k}}} + c) - (b_{{{k}}} - a) / 2" for k in range(24)]
+    checker = Checker(declarations=[f"let {kind}a", "let c", "b_0 := a", *lines])
+    assert not checker.check(r"E[b_{24}^2] \le E[b_{24}]").holds

@@ -14,7 +14,7 @@ from stepcheck.arithmetic.balls import Ball
 from stepcheck.arithmetic.matrices import Matrix, entries
 from stepcheck.arithmetic.values import Exact, Rounded, Values, exactly
 from stepcheck.errors import OutOfReach, Undefined, Unreadable
-from stepcheck.operators.node import ANY, REAL, Evaluator, Indices, Node, Shape, walk
+from stepcheck.operators.node import ANY, REAL, Evaluator, Indices, Node, Shape, once_for_each_node
 
 Differential = Callable[[Node], Node]
 Degree = Callable[[Node], float]
@@ -149,6 +149,7 @@ class AnyIdentity(Node):
         return Exact([1])
 
 
+@once_for_each_node
 def is_unsized(node: Node) -> bool:
     """Whether it is a multiple of an identity whose size is not known yet."""
     if isinstance(node, Add | Multiply | WholePower):
@@ -406,10 +407,10 @@ def reciprocal(node: Node) -> Node:
     return whole(node, -1)
 
 
+@once_for_each_node
 def constant_value(node: Node) -> Fraction | None:
     """The value of a number such as -1/2, or None if it has a symbol or is not that plain."""
-    plain = (Number, Add, Multiply, WholePower)
-    if not all(isinstance(part, plain) for part in walk([node])):
+    if not isinstance(node, Number | Add | Multiply | WholePower):
         return None
     if isinstance(node, Number):
         return node.fraction
@@ -417,6 +418,7 @@ def constant_value(node: Node) -> Fraction | None:
     if len(parts) < len(node.children):
         return None
     if not isinstance(node, WholePower):
-        return reduce(operator.add if isinstance(node, Add) else operator.mul, parts)
+        total = reduce(operator.add if isinstance(node, Add) else operator.mul, parts)
+        return total if max(abs(total.numerator), total.denominator) < 10**600 else None
     digits = len(str(parts[0])) * abs(node.args[1])
     return parts[0] ** node.args[1] if parts[0] and digits < 600 else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 from math import inf
 from typing import Any, ClassVar, Self
@@ -151,6 +152,10 @@ class Evaluator:
     def columns(self, nodes: Sequence[Node], at: Indices) -> list[Values]:
         """All the numbers in these expressions, which may be matrices or whole sequences."""
         return [entry for node in nodes for entry in entries(self.value(node, at))]
+
+
+# For a function that calls itself on a node's children. A node can be reached by very many paths.
+once_for_each_node = lru_cache(maxsize=2**14)
 
 
 def walk(roots: Iterable[Node], stop: Callable[[Node], bool] | None = None) -> list[Node]:

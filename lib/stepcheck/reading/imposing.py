@@ -17,7 +17,7 @@ from stepcheck.operators.algebra import (
 )
 from stepcheck.operators.matrices import factor_of, sizes, transpose
 from stepcheck.operators.moments import Distributed, Mean, covariance
-from stepcheck.operators.node import Node, walk
+from stepcheck.operators.node import Node, once_for_each_node, walk
 from stepcheck.operators.symbols import Normal
 
 
@@ -94,6 +94,7 @@ def _mean_square(variable: Node, given: Sequence[Node]) -> Node | None:
     return None if variable.shape else Mean(whole(variable, 2), *given)
 
 
+@once_for_each_node
 def random_in(node: Node) -> set[Node]:
     """The random symbols that an expression depends on."""
     if isinstance(node, Mean):

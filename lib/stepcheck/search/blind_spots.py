@@ -23,7 +23,7 @@ from stepcheck.operators.constraints import Solved
 from stepcheck.operators.functions import Binomial, Floor, Function, Power
 from stepcheck.operators.matrices import Rank
 from stepcheck.operators.moments import Mean, OverValues, Plim
-from stepcheck.operators.node import Node, degrees, walk, working
+from stepcheck.operators.node import Node, degrees, once_for_each_node, walk, working
 from stepcheck.operators.sums import At, Largest, OverIndex
 from stepcheck.operators.symbols import Apply, DependentEvent, Dimension, Integer, Normal, Symbol
 from stepcheck.search.outline import Outline
@@ -79,16 +79,13 @@ def _is_count(node: Node) -> bool:
     )
 
 
+@once_for_each_node
 def _as_numbers(node: Node) -> list[Node]:
     """The parts of an expression, without its subscripts, its shapes and its sums' limits."""
     if isinstance(node, Symbol | Solved):
         return [node]
     inner = node.operands[:1] if isinstance(node, At | OverIndex) else node.operands
-    return list(
-        dict.fromkeys(
-            [node, *(part for each in inner if each.height < 12 for part in _as_numbers(each))]
-        )
-    )
+    return list(dict.fromkeys([node, *(part for each in inner for part in _as_numbers(each))]))
 
 
 def _bends_with_n(body: list[Node]) -> bool:

@@ -12,7 +12,16 @@ from stepcheck.operators.algebra import Bound, multiply, relation
 from stepcheck.operators.calculus import Infinity, Integral
 from stepcheck.operators.functions import normal_density
 from stepcheck.operators.moments import Distributed, Mean, covariance
-from stepcheck.operators.node import ANY, REAL, Node, degrees, rewrite, substitute, working
+from stepcheck.operators.node import (
+    ANY,
+    REAL,
+    Node,
+    degrees,
+    once_for_each_node,
+    rewrite,
+    substitute,
+    working,
+)
 from stepcheck.operators.sums import At, Whole, bare
 from stepcheck.operators.symbols import Normal
 from stepcheck.reading.statements import Claim
@@ -35,6 +44,7 @@ def points_needed(outline: Outline, symbol: Node) -> int:
     return int(min(max(inside, outside + 1), MOST_POINTS)) | 1
 
 
+@once_for_each_node
 def _terms(node: Node) -> list[Node]:
     """The random symbols in an expression, each with its subscript, but not those in a mean."""
     if isinstance(node, Mean) and not node.args[1:]:

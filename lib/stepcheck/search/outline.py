@@ -98,7 +98,10 @@ class Outline:
     def delicacies(self) -> dict[Node, float]:
         """How large or fine each part's numbers are: 2 for a half, and 1000 for 0.999."""
         found: dict[Node, float] = {}
+        self._scaled: set[Node] = set()
         for node in sorted(self.claim.nodes, key=lambda node: node.height):
+            if self._is_scaled(node):
+                self._scaled.add(node)
             found[node] = self._delicacy(node, [found[each] for each in node.operands])
         return found
 
@@ -126,18 +129,19 @@ class Outline:
             return max(max(parts) * repeats, min(abs(int(fixed)), 10**99))
         # A coefficient may be spread over the factors of a product.
         pairs = zip(node.operands, parts, strict=True)
-        factors = [part for each, part in pairs if self._is_scaled(each)]
+        factors = [part for each, part in pairs if each in self._scaled]
         if isinstance(node, WholePower) and factors:
             return min(parts[0], 1e9) ** min(abs(node.args[1]), 10)
         return max([1, *parts, min(prod(factors), 1e99) if isinstance(node, Multiply) else 1])
 
     def _is_scaled(self, node: Node) -> bool:
+        """Whether it has a coefficient other than 1 or -1, given which of its children have."""
         if isinstance(node, Add):  # as in 2(a + 2b), but not 2(n - 2)
             terms = [each for each in node.args if each not in self.constants]
-            return len({*terms}) < len(terms) or any(map(self._is_scaled, terms))
+            return len({*terms}) < len(terms) or bool(self._scaled & {*terms})
         is_product = isinstance(node, Multiply | WholePower)
         return abs(self.constants.get(node, ONE)) != 1 or (
-            is_product and any(map(self._is_scaled, node.children))
+            is_product and bool(self._scaled & {*node.children})
         )
 
     @cached_property
