@@ -149,7 +149,8 @@ def test_typed_steps_and_code_are_judged_in_the_browser(book, visit):
         result = answer(box, text)
         assert result[0] == verdict and words in result[1], (text, result)
     expect(box.locator(".exercise-preview .katex")).to_be_visible()
-    assert "_live/numpy.zip" not in page.server.sent
+    assert not {"_live/numpy.zip", "_live/mpmath.zip"} & {*page.server.sent}
+    assert "That step holds" in answer(box, r"\log \exp\left(\sum w_i u_i\right)")[1]
 
     box = box_of(page, "code")
     start = "import numpy as np\ndef slope(x, y):\n    return "

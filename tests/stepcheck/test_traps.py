@@ -30,6 +30,19 @@ let random X, Y ;; b(x) := E[Y \mid X = x] ;; E[b(X)] = E[Y]
 let event A_i ;; P(\bigcup_i A_i) \ge \max\{P(A_i) : 1 \le i \le n\} \quad \text{by inclusion}
 \int \frac{dx}{1 + x^2} = \arctan x + C
 \frac{d}{dx} \ln x = 1/x
+f(x, y) := x^2 y^3 ;; f_{xy}(1, y) = 6y^2
+let x ;; y := \sin 2x ;; y'' = -4y
+\ell(\mu; a) := (a - \mu)^2 ;; \ell(1; 3) = 4
+\lim_{b \to \infty} \int_0^b \frac{dx}{1 + x^2} = \pi/2
+let random Y ;; P(5 < Y \le 10) = P(Y \le 10) - P(Y \le 5)
+let iid Z_i ;; m := E[Z_i] ;; E[\bar Z] = m
+let random v_{ij} with E[v_{ij}] = 0 ;; E[v_{12} + v_{21}] = 0
+\lim_{b \to \infty} \arctan x \Big|_0^b = \pi/2
+let integer m with m \ge 1 ;; \sum_{1 \le i \le n, 1 \le j \le m} 1 = nm
+let normal X, Y ;; E[X^2 Y \mid X] = X^2 E[Y]
+let random X ;; E[X] \ge 0 \quad \text{if } X \ge 0
+\sum_j a_j \ge 0 \quad \text{if } a_i \ge 0
+s := 1/n ;; \sum_{n=1}^3 s = 11/6
 \Phi(-z) = 1 - \Phi(z)
 let function P ;; P(A \mid B) = \frac{P(B \mid A) P(A)}{P(B)}
 let \sigma with \sigma > 0 ;; \prod_i \frac{1}{\sqrt{2 \sigma^2}} = (2\sigma^2)^{-n/2} > 0
@@ -50,6 +63,8 @@ plain	let iid Z_i ;; E[\sum_i Z_i^2 \mid \bar Z] = \sum_i Z_i^2
 plain	(a - 5)^2 \ge 1
 plain	let b with b > 4 ;; b > 5
 plain	let integer m with m \ge 1 ;; m^2 \le 10 m
+plain	let random Y ;; P(Y > 5) = P(Y > 5.001)
+plain	let independent Z_i ;; m := E[Z_i]
 plain	1.01^n \le 2
 plain	\Phi(-z) = -\Phi(z)
 """

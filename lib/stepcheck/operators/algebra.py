@@ -350,6 +350,13 @@ class Relation(Node):
         return Exact([int(each != (self.args[0] == r"\ne")) for each in holds])
 
 
+def is_sharp(node: Node) -> bool:
+    """Whether it has a corner or a jump where its argument is zero, as |a| and √(a²) have."""
+    if isinstance(node, Root):
+        return isinstance(node.args[0], WholePower) and node.args[0].args[1] % 2 == 0
+    return node.kinked and isinstance(node, Absolute | Relation)
+
+
 def satisfied(gaps: list[tuple[str, Values]]) -> list[bool]:
     """For each outcome, whether every gap stands in its relation to zero."""
     count = max(len(gap) for _, gap in gaps)

@@ -119,7 +119,10 @@ class Antiderivative(Node):
         raise Unreadable("an integral with no limits can be added or scaled, and nothing else")
 
     def derivative(self, d: Differential) -> Node:
-        return multiply(self.args[0], d(self.args[1]))
+        body, variable = self.args
+        if d(variable) is ZERO:
+            return Antiderivative(d(body), variable)
+        return multiply(body, d(variable))
 
 
 class Infinity(Node):

@@ -121,7 +121,7 @@ class Power(Node):
 
     @property
     def kinked(self) -> bool:  # type: ignore[override]
-        return constant_value(self.args[0]) is None  # (a²)^b depends on the sign of a
+        return not constant_value(self.args[0])  # (a²)^b depends on a's sign, and 0^b on b's
 
     def find_shape(self) -> Shape:
         if self.args[1].shape:

@@ -10,10 +10,9 @@ from stepcheck.errors import OutOfDomain, Undefined, Unreadable
 from stepcheck.operators.algebra import (
     ONE,
     ZERO,
-    Absolute,
     Degree,
     Differential,
-    Relation,
+    is_sharp,
     multiply,
     reciprocal,
     subtract,
@@ -52,11 +51,7 @@ class Mean(Node):
 def refuse_kinks(body: Node, d: Differential) -> None:
     """A derivative passes through a mean or an integral only if no kink moves with it."""
     for node in working([body]):
-        if (
-            node.kinked
-            and isinstance(node, Absolute | Relation)
-            and any(d(x) is not ZERO for x in node.children)
-        ):
+        if is_sharp(node) and any(d(x) is not ZERO for x in node.children):
             raise Unreadable("a mean or an integral with a kink in it cannot be differentiated")
 
 
@@ -101,7 +96,7 @@ class OverValues(Node):
         return sum(terms, Exact([0]))
 
     def degree(self, of: Degree) -> float:
-        return inf if of(self.args[0]) else 0
+        return inf if of(self.args[0]) or of(self.args[2]) else 0
 
 
 class Plim(Node):

@@ -159,7 +159,11 @@ class Part(Dependent):
     """One of n events, of which exactly one happens."""
 
     def entry(self, case: Evaluator, place: Key, cell: Key) -> Values:
-        happens = [int(label + 1 == place[0]) for label in self.labels(case, case.space.n)]
+        n, draw = case.space.n, case.draw
+        parts = [
+            k + 1 if draw.generic else draw.pick(range(1, n + 1), self.name, k) for k in range(n)
+        ]
+        happens = [int(parts[label] == place[0]) for label in self.labels(case, n)]
         return Exact(happens).pick(case.space.cell)
 
 

@@ -48,8 +48,10 @@ def assumed(scope: Scope, one: Claim, assumptions: Sequence[str]) -> Claim:
         ]
         for variable in symbols if not each.conditions else ():
             if len(variable.indices) < 2 and (meaning := reshaped(variable, test)):
-                if one.differentiates and test.args[1] is variable and not random_in(variable):
-                    raise Unreadable("an equation cannot be assumed under a derivative: use :=")
+                if one.has_calculus and test.args[1] is variable and not random_in(variable):
+                    raise Unreadable(
+                        "an equation cannot be assumed under a derivative or an integral: use :="
+                    )
                 if _is_tied(variable, meaning):
                     raise Unreadable("an assumption cannot tie independent variables together")
                 change = {bare(variable): _as_sequence(meaning, variable)}

@@ -13,8 +13,8 @@ from stepcheck.operators.calculus import (
 from stepcheck.operators.constraints import Constraints, Solved
 from stepcheck.operators.node import Node, substitute, walk, working
 from stepcheck.operators.sums import bare
-from stepcheck.operators.symbols import Constant, Parameter
-from stepcheck.reading.scope import Scope, is_name, symbol_key, unprimed
+from stepcheck.operators.symbols import Constant, Parameter, Symbol
+from stepcheck.reading.scope import AnyFunction, Scope, is_name, symbol_key, unprimed
 from stepcheck.reading.state import Read, Reading
 from stepcheck.tex.layout import Atom, Row, atoms_in, spelling, split
 from stepcheck.tex.plaintext import plain
@@ -69,6 +69,22 @@ def differentiated(reader: Reading, fraction: Atom, rest: Row) -> Read:
     return (reader.raised(value, fraction) if numerator else value), rest
 
 
+def primed(reader: Reading, name: Atom, primes: int) -> Node | None:
+    """Read y', where y has been defined in terms of just one number."""
+    key = symbol_key(name)
+    value = reader.scope.meanings.get(key + "(own)") or reader.scope.meanings.get(key)
+    if value is None or isinstance(value, Symbol | Solved | AnyFunction):
+        return None
+    nodes = walk([value], lambda node: isinstance(node, Solved))
+    variables = [node for node in nodes if isinstance(node, Symbol | Solved)]
+    if len(variables) != 1 or any(node.shape or node.random or node.indices for node in variables):
+        return None
+    reader.uses.add("derivative")
+    for _ in range(primes):
+        value = within(derivative(value, variables[0]), value)
+    return value
+
+
 def _variable(reader: Reading, row: Row, sign: Atom) -> tuple[Node, int, bool]:
     """One variable under the line, how many times it is there, and whether it is transposed."""
     if len(row) == 1 and is_name(row[0]):
@@ -120,6 +136,7 @@ def _after_equals(row: Row) -> Row:
 def integral(reader: Reading, atom: Atom, rest: Row) -> Read:
     if atom.inside and not atom.scripted:
         variable = _variable(reader, atom.inside[1], atom)[0]
+        reader.uses.add("integral")
         return Antiderivative(reader.expression(atom.inside[0], atom.position), variable), rest
     if not (atom.sub and atom.sup and atom.inside):
         raise Unreadable(r"an integral needs both its limits, as in \int_a^b", atom.position)
@@ -170,5 +187,13 @@ def limit(reader: Reading, sign: Atom, rest: Row) -> Read:
     with reader.binding(symbol_key(variable)) as name:
         body = reader.product(rest[:end], sign.position)
     body = reader.captured(body, symbol_key(variable), Bound(name))
+    ends = body.args[2:] if isinstance(body, Integral) else ()
+    if Bound(name) in ends and sum(name in each.indices for each in body.children) == 1 == len(
+        sides
+    ):
+        # This is how an improper integral is defined.
+        return Integral(*body.args[:2], *(point if e is Bound(name) else e for e in ends)), rest[
+            end:
+        ]
     is_whole = isinstance(point, Infinity) and variable.text in tuple("nmkNM")
     return Limit(body, name, point, sides, is_whole), rest[end:]

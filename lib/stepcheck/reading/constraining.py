@@ -28,7 +28,7 @@ from stepcheck.operators.symbols import Constant, Normal
 from stepcheck.reading.events import complement, event, is_event
 from stepcheck.reading.imposing import normal_with, random_in, reshaped
 from stepcheck.reading.reader import Reader
-from stepcheck.reading.scope import Scope, index_letter, index_letters, name_key, symbol_key
+from stepcheck.reading.scope import Scope, index_letters, name_key, stored_indices, symbol_key
 from stepcheck.reading.statements import claim
 from stepcheck.tex.layout import Atom, Row, spelling, split
 from stepcheck.tex.sentences import SIGNS
@@ -62,7 +62,7 @@ def constrain(scope: Scope, kind: str, names: list[Atom], rows: list[Row], give:
         if any(isinstance(test, Distributed) for test in tests):
             raise Unreadable("declare a normal variable with let normal", row[0].position)
         numbers = [a for a in reversed(names) if not isinstance(scope.meanings[name_key(a)], Event)]
-        for name in numbers if len(index_letters(names[0])) < 2 else ():
+        for name in numbers:
             variable = Reader(scope).symbol(name)
             if meaning := _imposed(variable, tests):
                 if is_independent and not random_in(meaning) <= random_in(variable):
@@ -111,8 +111,9 @@ def guard(scope: Scope, names: list[Atom], rows: list[Row], give: Give) -> None:
 
 
 def _redefine(scope: Scope, name: Atom, meaning: Node, give: Give) -> None:
-    letter = index_letter(name)
-    give(scope, name, term(meaning, letter, EACH) if letter else meaning)
+    for letter, stored in zip(index_letters(name), stored_indices(name), strict=True):
+        meaning = term(meaning, letter, stored)
+    give(scope, name, meaning)
 
 
 def _constrain_event(scope: Scope, names: list[Atom], row: Row, give: Give) -> bool:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from stepcheck.errors import Unreadable
-from stepcheck.operators.algebra import EACH, Bound, Magnitude, Root
+from stepcheck.operators.algebra import Magnitude, Root
 from stepcheck.operators.constraints import Constraints, Solved, Unknown
 from stepcheck.operators.moments import Event
 from stepcheck.operators.node import Node, Shape
@@ -32,6 +32,7 @@ from stepcheck.reading.scope import (
     is_name,
     name_key,
     sequence_key,
+    stored_indices,
     symbol_key,
 )
 from stepcheck.tex.layout import Atom, Row, as_word, atoms_in, spelling, split
@@ -92,15 +93,10 @@ def give(scope: Scope, name: Atom, meaning: Node) -> None:
     scope.give(name_key(name), Root(meaning) if name.sup else meaning)
 
 
-def _indices(name: Atom) -> list[Node]:
-    count = len(index_letters(name))
-    return [EACH] if count == 1 else [Bound(f"{k} of {name_key(name)}") for k in range(count)]
-
-
 def supply(scope: Scope, symbol: str) -> None:
     """Make one of the worlds' symbols known."""
     name = one_name(parse(symbol))
-    give(scope, name, Data(symbol, *SCALAR, *_indices(name)))
+    give(scope, name, Data(symbol, *SCALAR, *stored_indices(name)))
 
 
 def declare(scope: Scope, line: str, fixable: str) -> None:
@@ -139,11 +135,11 @@ def _declare_free(
 ) -> None:
     solved = bool(rows) and kind in ("", "integer", "matrix", "vector")
     leaves = [
-        Unknown(name_key(a), *shape, *_indices(a)) if solved else _leaf(kind, a, names, shape)
+        Unknown(name_key(a), *shape, *stored_indices(a)) if solved else _leaf(kind, a, names, shape)
         for a in names
     ]
     for name, leaf in zip(names, leaves, strict=True):
-        leaf = applied(name_key(name), *_indices(name), *known) if known else leaf
+        leaf = applied(name_key(name), *stored_indices(name), *known) if known else leaf
         give(scope, name, Magnitude(leaf) if name.sup else leaf)
     if solved:
         tests = constraining.relations(scope, rows)
@@ -172,7 +168,7 @@ def _shape(scope: Scope, kind: str, row: Row, position: int) -> Shape:
 
 
 def _leaf(kind: str, name: Atom, together: list[Atom], shape: Shape) -> Node:
-    words, key, indices = kind.split(), name_key(name), _indices(name)
+    words, key, indices = kind.split(), name_key(name), stored_indices(name)
     leaf: Node
     if "function" in words:
         return AnyFunction(key)

@@ -1,9 +1,9 @@
 """Giving a symbol its meaning with `:=`."""
 
 from stepcheck.errors import Unreadable
-from stepcheck.operators.algebra import EACH, Bound
+from stepcheck.operators.algebra import EACH, ONE, Bound
 from stepcheck.operators.constraints import Solved
-from stepcheck.operators.moments import Event
+from stepcheck.operators.moments import Event, Mean
 from stepcheck.operators.node import ANY, Node, substitute, walk
 from stepcheck.operators.sums import term
 from stepcheck.operators.symbols import SCALAR, Apply, Constant, Data, Dependent, Parameter, Symbol
@@ -25,7 +25,7 @@ from stepcheck.reading.scope import (
     symbol_key,
 )
 from stepcheck.reading.statements import Claim, claim
-from stepcheck.tex.layout import BRACKETS, Atom, Row
+from stepcheck.tex.layout import BRACKETS, Atom, Row, spelling
 
 
 def define(scope: Scope, left: Row, sign: Atom, right: Row) -> list[Claim]:
@@ -50,6 +50,10 @@ def define(scope: Scope, left: Row, sign: Atom, right: Row) -> list[Claim]:
     if key in scope.book_wide and not redefines_data:
         return [claim(scope, left, equals, right, [])]
     body = _body(Reader(scope, free=[letter or ""]), right, sign)
+    if not letter and len(body.indices) == 1 and _is_moment_of_one_term(body):
+        # Σ := E[x_i x_i'] is that of the first term, and claims that every term has the same.
+        give(scope, name, term(body, body.indices[0], ONE))
+        return [claim(scope, left, equals, right, [])]
     _refuse_unbound_indices(body, [letter or ANY], right)
     if letter and isinstance(body, Event):
         body = Event(term(body.args[0], letter, EACH))
@@ -69,6 +73,16 @@ def _body(reader: Reader, right: Row, sign: Atom) -> Node:
     reader.finish()
     reader.scope.taken |= reader.undeclared
     return body
+
+
+def _is_moment_of_one_term(body: Node) -> bool:
+    outside = walk([body], lambda node: isinstance(node, Mean) and not node.args[1:])
+    differing = [n for n in walk([body]) if isinstance(n, Dependent) and n.indices]
+    return (
+        body.indices[0] != ANY
+        and not differing
+        and not any(isinstance(node, Bound) for node in outside)
+    )
 
 
 def _refuse_unbound_indices(body: Node, allowed: list[str], right: Row) -> None:
@@ -116,6 +130,7 @@ def _define_function(
         body, {w: Parameter(k, *SCALAR, EACH) for k, w in zip(bold, wanted, strict=True)}
     )
     scope.give(key, body)
+    scope.parameters[key] = list(map(spelling, rows))
     is_number = slots == [0] and symbol_key(rows[0][0]).islower() and not rows[0][0].inside
     has_own_variable = any(node.random and node.free for node in walk([body]))
     scope.pointwise = scope.pointwise - {key} | ({key} if is_number and has_own_variable else set())

@@ -199,12 +199,26 @@ def call(reader: Reading, name: Atom, after: Atom) -> Node | None:
             raise Unreadable(message, name.position)
         reader.uses.add(key)
         value = applied(key, *_arguments(reader, bracket))
+    elif meaning is None and name.sub and (partial := _partial_call(reader, name, bracket)):
+        value = partial
     elif meaning is None and key in moments.MOMENTS:
         value = moments.moment(reader, name, bracket)
     else:
         return None
     reader.parts.append(((name, bracket._replace(sup=())), value))
     return value
+
+
+def _partial_call(reader: Reading, name: Atom, bracket: Atom) -> Node | None:
+    """Read f_x(x, y) and f_{xy}(1, 2), where f has been defined in x and y."""
+    key = function_key(name._replace(sub=()), bracket)
+    letters, wanted = reader.scope.parameters.get(key, []), [spelling((each,)) for each in name.sub]
+    if not {*wanted} <= {*letters}:
+        return None
+    body = reader.scope.meanings[key]
+    for letter in wanted:
+        body = derivative(body, Parameter(letters.index(letter), *SCALAR, EACH))
+    return _with_arguments(body, _arguments(reader, bracket), bracket)
 
 
 def _is_random(node: Node) -> bool:

@@ -135,6 +135,8 @@ def _undeclared(reader: Reading, atom: Atom) -> Node:
 def _any_number(reader: Reading, atom: Atom, name: str) -> Node:
     indices = (*INDEX_LETTERS, *reader.bound, *reader.variables)
     texts = [each.text for each in atom.sub]
+    if re.fullmatch(r"[ijkl][a-z][+-]\d", spelling(atom.sub)):
+        raise Unreadable("part the two indices with a comma, as in y_{i,t-1}", atom.position)
     if _has_several_indices(atom, indices):
         places = [
             reader.index(row[0].text) if _is_new_letter(reader, row) else reader.subscript(row)
@@ -170,7 +172,7 @@ def _is_new_letter(reader: Reading, row: Row) -> bool:
 
 def _refuse_hidden_index(atom: Atom, indices: Sequence[str]) -> None:
     """A name such as x_{(i)} must not be taken for one number, whatever the value of i."""
-    letters = [each.text for each in atoms_in(atom.sub) if each.text.isalnum()]
+    letters = [each.text for each in atoms_in(atom.sub) if each.text.isalpha()]
     if len(letters) < 3 and {*letters} & {*indices}:
         message = "this looks like a term of a sequence: declare that, as x_i or x_{ij}"
         raise Unreadable(message, atom.position)

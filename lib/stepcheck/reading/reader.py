@@ -8,6 +8,7 @@ from stepcheck.errors import Unreadable
 from stepcheck.operators.algebra import (
     MINUS_ONE,
     ONE,
+    ZERO,
     Absolute,
     Root,
     add,
@@ -93,7 +94,10 @@ class Reader(Reading):
 
     def _refuse_loose_term(self, before: Row, term: Row) -> None:
         r"""In \lim_{x \to 0} x + x^2, and in x^2 + x \big|_0^1, how far does the sign reach?"""
-        loose = tuple(a for a in before if a.text != r"\int" and not (a.inside and a.sub and a.sup))
+        since_bar = split(before, "|")[-1]
+        loose = tuple(
+            a for a in since_bar if a.text != r"\int" and not (a.inside and a.sub and a.sup)
+        )
         if term[-1].text == "|" and any(map(is_name, atoms_in(loose))):
             raise Unreadable("how much does this bar evaluate? Write [ … ]_a^b", term[-1].position)
         limits = {symbol_key(a.sub[0]) for a in before if a.text == r"\lim" and a.sub}
@@ -104,7 +108,8 @@ class Reader(Reading):
     def product(self, row: Row, position: int) -> Node:
         if len(parts := split(row, r"\otimes")) == 2:
             return Kronecker(*(self.product(part, position) for part in parts))
-        if len(row) > 1 and row[-1].text == "|" and row[-1].sub and row[-1].sup:
+        ends_in_bar = len(row) > 1 and row[-1].text == "|" and row[-1].sub and row[-1].sup
+        if ends_in_bar and not any(atom.text == r"\lim" for atom in row):
             return calculus.evaluated(self, row[:-1], row[-1])
         factors: list[Node] = []
         while row or not factors:
@@ -161,6 +166,8 @@ class Reader(Reading):
             return functions.indicator(self, atom, rest)
         if functions.is_named(self, row):
             return functions.named(self, atom, rest)
+        if atom.text == "0" and atom.sub and not atom.sup:  # a matrix of zeros, with its size
+            return ZERO, rest
         if re.fullmatch("[0-9.]", atom.text):
             value, atom, rest = _number(row)
         elif (
@@ -198,7 +205,13 @@ class Reader(Reading):
         return row
 
     def _named_factor(self, atom: Atom, rest: Row) -> Node:
-        name = unprimed(atom)[0]
+        name, primes = unprimed(atom)
+        if (
+            primes
+            and not names.is_known(self, atom)
+            and (slope := calculus.primed(self, name, primes))
+        ):
+            return self.raised(slope, name)
         is_transposed = name != atom and not names.is_known(self, atom) and self._is_matrix(name)
         value = self.symbol(name if is_transposed else atom)
         if (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 
-from stepcheck.operators.algebra import SIZE
+from stepcheck.operators.algebra import EACH, SIZE, Bound
 from stepcheck.operators.node import Node
 from stepcheck.tex.layout import ACCENTS, Atom, Row, spelling, split
 from stepcheck.tex.plaintext import greek
@@ -18,7 +18,9 @@ BARS = (r"\mid", "|")
 class Scope:
     lenient: bool  # whether a letter that was never declared is any constant
     meanings: dict[str, Node] = field(default_factory=lambda: {"n": SIZE})
-    words: set[str] = field(default_factory=lambda: {"Var", "Cov", "Corr"})  # several letters each
+    words: set[str] = field(
+        default_factory=lambda: {"Var", "Cov", "Corr", "SD"}
+    )  # several letters each
     book_wide: frozenset[str] = frozenset()  # the names that the whole book shares
     redefined_data: dict[Node, Node] = field(default_factory=dict)  # as by y_i := …
     fixed: bool = False  # whether a `fix` line has made the regressor non-random
@@ -26,6 +28,7 @@ class Scope:
     # The free symbols, by key, and the undeclared letters that definitions have used.
     sources: dict[str, Atom] = field(default_factory=dict)
     taken: dict[Node, Atom] = field(default_factory=dict)
+    parameters: dict[str, list[str]] = field(default_factory=dict)  # each function's letters
     pointwise: frozenset[str] = frozenset()  # functions of a number that take a mean, as F(x) does
     numbers: frozenset[str] = frozenset()  # undeclared letters that have been used as numbers
     integrated: str = ""  # the variable of the last integral, which [F]_a^b then evaluates
@@ -37,6 +40,7 @@ class Scope:
             words=set(self.words),
             sources=dict(self.sources),
             taken=dict(self.taken),
+            parameters=dict(self.parameters),
             redefined_data=dict(self.redefined_data),
         )
 
@@ -93,17 +97,23 @@ def name_key(atom: Atom) -> str:
     return (symbol_key, sequence_key, pair_key)[len(index_letters(atom))](atom)
 
 
+def stored_indices(atom: Atom) -> list[Node]:
+    """The indices in which the meaning of a sequence, or of a name with two indices, is kept."""
+    count = len(index_letters(atom))
+    return [EACH] if count == 1 else [Bound(f"{k} of {name_key(atom)}") for k in range(count)]
+
+
 def index_letter(atom: Atom) -> str | None:
     return spelling(atom.sub) if spelling(atom.sub) in INDEX_LETTERS else None
 
 
 def arguments(bracket: Atom) -> list[Row]:
-    return split(bracket.inside[0], ",", *BARS)
+    return split(bracket.inside[0], ",", ";", *BARS)
 
 
 def function_key(name: Atom, bracket: Atom) -> str:
     """A function's name with the separators of its arguments: f(a, b) has the key "f(,)"."""
-    marks = (atom.text for atom in bracket.inside[0] if atom.text in (",", *BARS))
+    marks = (atom.text for atom in bracket.inside[0] if atom.text in (",", ";", *BARS))
     return f"{symbol_key(name)}({''.join(marks)})".replace(r"\mid", "|")
 
 

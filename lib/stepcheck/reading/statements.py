@@ -16,10 +16,11 @@ from stepcheck.operators.algebra import (
     Relation,
     WholePower,
     add,
+    is_sharp,
     reciprocal,
 )
 from stepcheck.operators.calculus import Antiderivative, Limit, derivative, within
-from stepcheck.operators.constraints import Solved
+from stepcheck.operators.constraints import Guarded, Solved
 from stepcheck.operators.functions import Floor, Function
 from stepcheck.operators.moments import Event, Plim
 from stepcheck.operators.node import ANY, Node, substitute, walk
@@ -27,6 +28,7 @@ from stepcheck.operators.sums import term
 from stepcheck.operators.symbols import Constant
 from stepcheck.reading import events, moments
 from stepcheck.reading.calculus import INFINITIES
+from stepcheck.reading.imposing import random_in
 from stepcheck.reading.reader import Reader
 from stepcheck.reading.scope import Scope, index_letter, symbol_key
 from stepcheck.reading.state import related
@@ -47,7 +49,7 @@ class Claim:
     parts: tuple[tuple[Row, Node], ...]  # the symbols and moments that a counterexample shows
     fixed: bool  # whether a `fix` line is in force
     taken: tuple[tuple[str, str], ...] = ()  # each undeclared letter, and how it was read
-    differentiates: bool = False
+    has_calculus: bool = False
 
     @property
     def sign(self) -> str:
@@ -89,20 +91,35 @@ def claim(scope: Scope, left: Row, sign: Atom, right: Row, conditions: list[Row]
     parts, taken = (*sources, *reader.parts), taken | reader.taken
     result = Claim(
         relation,
-        tuple(tests),
+        tuple(_everywhere(test) if _is_premise(test, relation) else test for test in tests),
         (left, right),
         parts,
         scope.fixed,
         (*taken.items(),),
-        "derivative" in reader.uses,
+        bool(reader.uses & {"derivative", "integral", "limit"}),
     )
     if any(len(node.indices) > MOST_INDICES for node in result.nodes):
         raise Unreadable(f"this has more than {MOST_INDICES} indices at once", sign.position)
     for test in tests:  # no draw would meet "if a = b" by chance
         relates, symbol, value = test.args
         if relates == "=" and isinstance(symbol, Constant) and symbol not in walk([value]):
+            if result.has_calculus and value.drawn:
+                raise Unreadable(
+                    "under a derivative or an integral, define this with :=", sign.position
+                )
             result = result.substituted({symbol: value})
     return result.substituted(scope.redefined_data)
+
+
+def _is_premise(test: Node, relation: Node) -> bool:
+    """Whether a condition varies where the claim does not, as in E[X] ≥ 0 if X ≥ 0."""
+    is_random = bool(random_in(test)) and not random_in(relation)
+    has_symbols = any(node.free or node.random for node in walk([test]))
+    return is_random or (has_symbols and not {*test.indices} <= {*relation.indices})
+
+
+def _everywhere(test: Node) -> Node:
+    return Relation("=", Guarded(ZERO, test), ZERO)
 
 
 def _sources(scope: Scope, nodes: set[Node]) -> tuple[list[tuple[Row, Node]], dict[str, str]]:
@@ -161,8 +178,10 @@ def _refuse_jumps(sides: list[Node], sign: Atom) -> None:
     logs = {node.args[0] for node in nodes if isinstance(node, Function) and node.args[1] == "log"}
     for node in (node for node in nodes if node.kinked and node not in logs):
         poles = (n for n in walk(node.children) if isinstance(n, WholePower) and n.args[1] < 0)
-        if isinstance(node, Absolute | Floor | Relation) or any(
-            n.drawn and not isinstance(n.args[0], Solved) for n in poles
+        if (
+            is_sharp(node)
+            or isinstance(node, Floor)
+            or any(n.drawn and not isinstance(n.args[0], Solved) for n in poles)
         ):
             raise Unreadable(
                 "this antiderivative may jump; give the integral its limits", sign.position

@@ -95,22 +95,24 @@ def over_index(
     if not letters:
         raise Unreadable(LIMITS, sign.position)
     sides = [side for row in conditions for side in split(row, *RELATIONS)]
-    if not starts and not any(spelling(side) in letters for side in sides):
+    if not starts and not {*letters} <= {*map(spelling, sides)}:
         raise Unreadable(LIMITS, sign.position)  # as \sum_{|k| \le n} does not say where k starts
-    lowest, highest = _bounds(reader, conditions, letters)
-    if lowest and not (highest or sign.sup or lowest.indices):
-        raise Unreadable(r"give this sum its upper limit, as in \sum_{k=0}^\infty", sign.position)
+    bounds = {letter: _bounds(reader, conditions, letter, letters) for letter in letters}
+    if any(low and not (high or sign.sup or low.indices) for low, high in bounds.values()):
+        message = r"give this sum its upper limit, as in \sum_{k=0}^\infty"
+        raise Unreadable(message, sign.position)
     # In \sum_{i,j=2}, both start at 2.
-    start = next((each for each in reversed(starts.values()) if each), lowest or ONE)
+    shared = next((each for each in reversed(starts.values()) if each), ONE)
+    starts = {letter: starts.get(letter) or bounds[letter][0] or shared for letter in letters}
     infinite = spelling(sign.sup) in (r"\infty", r"+\infty")
-    end = reader.subscript(sign.sup) if sign.sup and not infinite else highest
+    end = reader.subscript(sign.sup) if sign.sup and not infinite else None
     names = [letter + reader.suffix for letter in letters]
     reader.bound += names
     tests = [test for row in conditions for test in reader.chain(row, of_indices=True)]
     value = read()
     del reader.bound[-len(names) :]
     for letter, name in zip(letters, names, strict=True):
-        value = value if letter == "n" else reader.captured(value, letter, Bound(name))
+        value = reader.captured(value, letter, Bound(name))
     if may_be_single and names[0] in value.indices and names[-1] not in value.indices:
         names = names[:1]  # as in \sum_{j \ne i} x_j
     reader.summed.update(names)
@@ -120,20 +122,23 @@ def over_index(
     if infinite:
         if kind is not Sum or tests or len(names) > 1:
             raise Unreadable("only a sum over one index can run to infinity", sign.position)
-        return Series(value, names[0], start)
+        return Series(value, names[0], starts[letters[0]])
     for letter, name in reversed(list(zip(letters, names, strict=False))):
-        limits = starts.get(letter) or start, end or _last(reader, value, name)
+        limits = starts[letter], end or bounds[letter][1] or _last(reader, value, name)
         value, tests = kind(value, name, *limits, *tests), []
     return value
 
 
-def _bounds(reader: Reading, conditions: list[Row], letters: list[str]) -> list[Node | None]:
-    r"""The two ends, or None, of the range that a condition such as 0 \le k < 2n gives."""
+def _bounds(
+    reader: Reading, conditions: list[Row], letter: str, letters: list[str]
+) -> list[Node | None]:
+    r"""The two ends, or None, of the range that a condition such as 0 \le k < 2n gives a letter."""
     ends: list[Node | None] = [None, None]
     for row in conditions:
         signs = {atom.text for atom in row if atom.text in RELATIONS}
-        if signs <= {"<", r"\le"} or signs <= {">", r"\ge"}:
-            sides = split(row, *RELATIONS)[:: 1 if signs <= {"<", r"\le"} else -1]
+        rising, falling = signs <= {"<", r"\le"}, signs <= {">", r"\ge"}
+        sides = split(row, *RELATIONS)[:: 1 if rising else -1]
+        if (rising or falling) and letter in map(spelling, sides):
             for k, side in enumerate((sides[0], sides[-1])):
                 if not any(atom.text in letters for atom in atoms_in(side)):
                     ends[k] = reader.subscript(side)

@@ -50,7 +50,11 @@ def blind_spot(outline: Outline, is_one_line: bool = False) -> str:
     ]
     if is_large and any(_is_count(n) or _is_whole(n) for node in bent for n in _as_numbers(node)):
         reasons.append("it may fail only at whole numbers larger than those tried")
-    if outline.compares and (outline.drawn or outline.subject or outline.uses_n):
+    if (
+        outline.compares
+        and not _only_splits_a_range(outline)
+        and (outline.drawn or outline.subject or outline.uses_n)
+    ):
         reasons += _in_inequality(outline, is_one_line)
     return next(iter(reasons), "")
 
@@ -61,6 +65,20 @@ def _has(nodes: list[Node], *kinds: type) -> bool:
 
 def _calls(nodes: list[Node], *names: str) -> list[Node]:
     return [node for node in nodes if isinstance(node, Function) and node.args[1] in names]
+
+
+def _only_splits_a_range(outline: Outline) -> bool:
+    """Whether it is an identity whose kinks are events such as X ≤ 5, all of which are tried."""
+    return (
+        not outline.is_inequality
+        and not outline.uses_n
+        and all(
+            isinstance(node, Relation)
+            and any(side in outline.constants for side in node.children)
+            and any(isinstance(side, Symbol) for side in node.children)
+            for node in outline.kinks
+        )
+    )
 
 
 def _has_nested_logs(nodes: list[Node]) -> bool:

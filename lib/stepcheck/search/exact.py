@@ -81,6 +81,10 @@ class Search:
             raise CannotTell(
                 "no case could be found that meets this statement's conditions and constraints"
             )
+        # An irregular number misses an isolated pole, though an index or a size may hit one.
+        is_smooth = not (self.outline.discrete or self.outline.uses_n or self.outline.means)
+        if undefined and undefined.evaluator.draw.generic and is_smooth and self.outline.compares:
+            raise CannotTell(f"this {undefined.undefined} over a whole range. Declare the range")
         self.coverage.confirm()
         if not self._shows_every_term(generic):
             raise CannotTell(TOO_SMALL)

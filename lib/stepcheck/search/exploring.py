@@ -43,7 +43,9 @@ class Explorer:
 
     def failure(self, passed: list[tuple[Setting, Draw]]) -> Case | None:
         """Search from the first two of these cases, and from one of each other sort."""
-        starts = [(setting, draw) for setting, draw in passed if draw.style is not Style.WIDE]
+        starts = [
+            (setting, draw) for setting, draw in passed if draw.style is not Style.WIDE
+        ] or passed
         sorts: dict[tuple[Setting, Style], tuple[Setting, Draw]] = {}
         for setting, draw in starts:
             sorts.setdefault((setting, draw.style), (setting, draw))

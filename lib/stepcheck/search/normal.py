@@ -27,7 +27,7 @@ from stepcheck.operators.symbols import Normal
 from stepcheck.reading.statements import Claim
 from stepcheck.search.outline import Outline
 
-MOST_POINTS = 13
+MOST_POINTS = 11  # with more, some of their odds would be negative
 
 
 def is_normal(node: Node) -> bool:
@@ -41,7 +41,7 @@ def points_needed(outline: Outline, symbol: Node) -> int:
     outside = 0 if is_law else min(max(map(degree, outline.claim.relation.children)), 6)
     if inside <= 3 and outside <= 1:
         return 2
-    return int(min(max(inside, outside + 1), MOST_POINTS)) | 1
+    return int(min(max(inside, outside + 1, 5), MOST_POINTS)) | 1
 
 
 @once_for_each_node

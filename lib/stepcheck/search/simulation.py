@@ -26,7 +26,7 @@ from stepcheck.operators.node import ANY, Evaluator, Indices, Node, degrees, wal
 from stepcheck.operators.sums import Whole
 from stepcheck.operators.symbols import Data, Independent, Normal, Symbol
 from stepcheck.search.blind_spots import in_simulation
-from stepcheck.search.normal import is_normal
+from stepcheck.search.normal import MOST_POINTS, is_normal
 from stepcheck.search.outline import Outline
 from stepcheck.search.stage import Stage
 from stepcheck.search.testing import TOO_LARGE, Case
@@ -145,7 +145,7 @@ def _has_its_distribution(outline: Outline, exact: Evaluator, holding: frozenset
     assert isinstance(law, Distributed)
     if law.args[0].shape or any(map(degree, [*law.given, *law.parameters, *outline.means])):
         raise CannotTell("only one number's distribution, given nothing normal, can be simulated")
-    if any(degree(mean.args[0]) > 13 for mean in outline.means):
+    if any(degree(mean.args[0]) > MOST_POINTS for mean in outline.means):
         raise CannotTell("of several normal variables, only a polynomial's mean can be tested")
     outcome = exact.draw.pick(range(len(exact.space.weights)), "outcome")
 

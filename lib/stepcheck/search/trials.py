@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from stepcheck.cases.draws import Draw, Style
 from stepcheck.cases.spaces import PlainWorld
+from stepcheck.errors import CannotTell
 from stepcheck.operators.symbols import Data, Dependent, DependentEvent, Independent, Normal
 from stepcheck.search.outline import Outline
 from stepcheck.search.stage import CELLS, Setting
 from stepcheck.worlds import Needs
 
+LARGEST_SAMPLE = 200
 EDGES = [Style.TIED, Style.WIDE, Style.GRID, Style.WIDE]
 
 
@@ -35,6 +37,8 @@ def _draws(outline: Outline, seed: object, ordinary: int, edges: int = 0) -> lis
 
 
 def trials(outline: Outline, holding: frozenset[str]) -> Iterator[Trial]:
+    if outline.uses_n and outline.first_size > LARGEST_SAMPLE:
+        raise CannotTell(f"it needs a sample of over {LARGEST_SAMPLE}")
     return _in_worlds(outline, holding) if outline.subject else _in_plain_algebra(outline)
 
 

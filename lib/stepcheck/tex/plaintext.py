@@ -60,6 +60,8 @@ SUPERSCRIPTS = dict(zip("0123456789+−ijkmn", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺�
 
 
 def greek(command: str) -> str | None:
+    if command.rstrip("'*") == r"\ell":
+        return "ℓ"
     name = command.removeprefix("\\").removeprefix("var").rstrip("'*").replace("ambda", "amda")
     try:
         return unicodedata.lookup(f"GREEK {'CAPITAL' if name.istitle() else 'SMALL'} LETTER {name}")

@@ -33,12 +33,17 @@ def statements(row: Row) -> list[Statement]:
         row = row[:-1]
     found: list[Statement] = []
     was_condition = False
-    for chunk, after in _chunks(row):
+    chunks = _chunks(row)
+    for k, (chunk, after) in enumerate(chunks, 1):
         if len(chunk) == 1 and chunk[0].text == "()" and found and _relates(chunk[0].inside[0]):
             for condition, _ in _chunks(chunk[0].inside[0]):
                 _add_condition(found[-1], condition)
             continue
-        was_condition = bool(found) and _is_condition(chunk, after, was_condition)
+        # In "y > 0 if x > 0, y < 1 if x > 2", what has a condition of its own is a claim.
+        has_its_own = after == "," and k < len(chunks) and chunks[k][1] in ("if", "when")
+        was_condition = (
+            bool(found) and not has_its_own and _is_condition(chunk, after, was_condition)
+        )
         if was_condition:
             _add_condition(found[-1], chunk)
         elif found and after in ("\\\\", r"\quad") and _unfinished(found[-1].row, chunk):
