@@ -60,8 +60,10 @@ class Exact:
     def __add__(self, other: Values) -> Values:
         if not isinstance(other, Exact):
             return other + self
-        common = gcd(self.denominator, other.denominator)
         a, b = self.numerators, other.numerators
+        if self.denominator == other.denominator and len(a) == len(b):
+            return Exact(list(map(operator.add, a, b)), self.denominator)
+        common = gcd(self.denominator, other.denominator)
         p, q = other.denominator // common, self.denominator // common
         if len(b) == 1:
             shift = b[0] * q

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import product
 from math import inf
+from operator import itemgetter
 from typing import Any, ClassVar, Self
 from weakref import WeakValueDictionary
 
@@ -43,6 +44,7 @@ class Node:
     args: tuple[Any, ...]
     children: list[Node]
     indices: tuple[str, ...]  # the bound variables that nothing inside it binds
+    place_in: Callable[[Indices], Any]  # their values
     drawn: bool  # whether it depends on a free symbol
     passing: bool  # whether it depends on a real bound variable, so its value is not worth keeping
     height: int
@@ -54,6 +56,7 @@ class Node:
             node = super().__new__(cls)
             node.args, node.children = args, [arg for arg in args if isinstance(arg, Node)]
             node.indices = tuple(sorted(node.free_indices()))
+            node.place_in = itemgetter(*node.indices or [ANY])
             node.drawn = cls.free or any(child.drawn for child in node.children)
             node.passing = any(name[0] == REAL for name in node.indices)
             node.height = 1 + max((child.height for child in node.children), default=0)
@@ -115,10 +118,11 @@ class Evaluator:
         self.unknowns: Mapping[Any, Values] = {}  # trial values, while constraints are being solved
         self.smooth = False  # whether an arbitrary function must have derivatives and integrals
         self.work, self.most_work = 0, MOST_WORK
+        self._step = 1 + len(space.weights) // 32  # the work of one operation
 
     def value(self, node: Node, at: Indices) -> Any:
         known = self.passing if node.passing else self.drawn if node.drawn else self.known
-        key = (node, *[at[name] for name in node.indices]) if node.indices else node
+        key = (node, node.place_in(at)) if node.indices else node
         result = known.get(key)
         if result is None:
             self.spend(1)
@@ -126,7 +130,7 @@ class Evaluator:
         return result
 
     def spend(self, steps: int) -> None:
-        self.work += steps * (1 + len(self.space.weights) // 32)
+        self.work += steps * self._step
         if self.work > self.most_work:
             raise OutOfReach("this has too many terms to compute")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 from math import prod
 from random import Random
 from typing import Any
@@ -127,9 +128,7 @@ class Dependent(Symbol):
         # In some draws all variables share one binary label, so any two are perfectly correlated.
         shared = draw.style is Style.TIED and draw.pick([True, False], "shared")
         seed, count = ("", 2) if shared else (self.name, count)
-        labels = [k % count for k in range(cells)]
-        Random(f"{draw.seed} {seed}").shuffle(labels)
-        return labels
+        return _dealt(cells, count, f"{draw.seed} {seed}")
 
     def entry(self, case: Evaluator, place: Key, cell: Key) -> Values:
         support, key = case.space.support, (self.name, *place, *cell)
@@ -142,6 +141,14 @@ class Dependent(Symbol):
         labels = [states[label] for label in self.labels(case, count)]
         levels = Exact.of([case.draw.level(key, state) for state in range(max(labels) + 1)])
         return levels.pick([labels[k] for k in case.space.cell])
+
+
+@lru_cache(maxsize=256)
+def _dealt(cells: int, count: int, seed: str) -> list[int]:
+    """Labels from 0 to `count` - 1, about equally many of each, in a random order."""
+    labels = [k % count for k in range(cells)]
+    Random(seed).shuffle(labels)
+    return labels
 
 
 class DependentEvent(Dependent):

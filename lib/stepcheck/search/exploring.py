@@ -70,7 +70,10 @@ class Explorer:
     def _probe(self, setting: Setting, draw: Draw, point: Point) -> Heights:
         if self.work < 0:
             raise Spent
-        self.work -= WORLD_WORK[self.outline.reach] if self.outline.subject else 10
+        is_plain = not self.outline.subject
+        self.work -= (
+            (40 if self.outline.means else 10) if is_plain else WORLD_WORK[self.outline.reach]
+        )
         case, before = None, self.tester.passes
         try:
             case = self.tester.stage.case(setting, draw.with_numbers(point))
