@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
@@ -93,8 +94,8 @@ def size_terms(size: Node) -> Counter[str]:
 
 def size_text(size: Node) -> str:
     terms = sorted(size_terms(size).items(), key=lambda term: (not term[0], -term[1], term[0]))
-    text = "".join(f"{k:+}{name}".replace(f"1{name or '?'}", name) for name, k in terms if k)
-    return text.removeprefix("+")
+    text = "".join(f"{k:+}{name}" for name, k in terms if k)
+    return re.sub(r"(?<=[+-])1(?=[^\d+-])", "", text).removeprefix("+")  # 1n is n
 
 
 def shape_text(shape: Shape) -> str:
