@@ -335,7 +335,7 @@ class Checker:
         return None
 
     def missing(self, claims: list[Claim], assuming: Iterable[str]) -> list[str] | None:
-        """The fewest further assumptions under which false claims would hold, if any will do.
+        """Further assumptions under which false claims would hold, with none to spare, if any.
 
         >>> from slr import worlds
         >>> checker = Checker(worlds)

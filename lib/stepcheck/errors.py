@@ -1,5 +1,7 @@
 """The ways in which a statement, or one test of it, can be neither true nor false."""
 
+from decimal import DecimalException
+
 
 class Unreadable(ValueError):
     """TeX that has no meaning, or more than one.
@@ -32,6 +34,10 @@ class CannotTell(Unreadable):
 
 class OutOfReach(CannotTell):
     """One case is too large to compute, or cannot be computed accurately."""
+
+
+# All the ways in which one case can be too much to compute.
+TOO_LARGE = (OutOfReach, OverflowError, DecimalException)
 
 
 class Undefined(ArithmeticError):

@@ -12,13 +12,12 @@ from typing import Any
 
 from stepcheck.arithmetic.balls import INFINITY, NOTHING, Ball, precision
 from stepcheck.arithmetic.special import mp, to_decimal, to_mpmath
-from stepcheck.errors import OutOfDomain, OutOfReach, Undefined
+from stepcheck.errors import TOO_LARGE, OutOfDomain, OutOfReach, Undefined
 
 Curve = Callable[[Decimal], Ball]
 INTEGRAL_DIGITS, NESTED_DIGITS, SERIES_DIGITS, LIMIT_DIGITS = 26, 17, 100, 450
 MOST_TERMS = 1500
 NEARLY = Decimal("0.99")
-TOO_FAR = (OverflowError, DecimalException, OutOfReach)
 
 
 def _resolution(values: Sequence[Ball]) -> Decimal:
@@ -142,7 +141,7 @@ def series(term: Callable[[int], Ball], first: int, probes: Sequence[int]) -> Ba
 def _size(term: Callable[[int], Ball], k: int) -> Any:
     try:
         return abs(term(k).centre)
-    except TOO_FAR:
+    except TOO_LARGE:
         return NOTHING
 
 
@@ -196,7 +195,7 @@ def _approach(f: Curve, point: Decimal, side: int, offset: int, whole: bool) -> 
         far *= 1 if whole else Decimal("1.0471") + offset / Decimal(7)
         try:
             values.append(f(point + side / far if point.is_finite() else far.copy_sign(point)))
-        except TOO_FAR:
+        except TOO_LARGE:
             break
         except Undefined:
             if digits:

@@ -26,7 +26,7 @@ from stepcheck.operators.algebra import (
 )
 from stepcheck.operators.functions import Function, Power
 from stepcheck.operators.matrices import Entry, Tabulated
-from stepcheck.operators.moments import Mean, refuse_kinks
+from stepcheck.operators.moments import outside_means, refuse_kinks
 from stepcheck.operators.node import (
     Evaluator,
     Indices,
@@ -235,7 +235,7 @@ class Series(Numerical):
             for step in (0, 1)
         ]
         # Where the terms are random, it is summed once for each value of the symbols in them.
-        random = [node for node in walk([body], lambda n: isinstance(n, Mean)) if node.random]
+        random = [node for node in outside_means([body]) if node.random]
         groups = labels(
             [x for n in random for one in case.every(n.indices) for x in case.columns([n], one)]
         )

@@ -18,7 +18,7 @@ from stepcheck.operators.algebra import (
     subtract,
 )
 from stepcheck.operators.matrices import transpose
-from stepcheck.operators.node import Evaluator, Indices, Linear, Node, Shape, working
+from stepcheck.operators.node import Evaluator, Indices, Linear, Node, Shape, walk, working
 
 
 class Mean(Node):
@@ -46,6 +46,11 @@ class Mean(Node):
     def degree(self, of: Degree) -> float:
         given = max(map(of, self.args[1:]), default=0)
         return 0 if not given else max(1, of(self.args[0])) if given == 1 else inf
+
+
+def outside_means(nodes: Sequence[Node]) -> list[Node]:
+    """Like `walk`, but it does not look inside a mean."""
+    return walk(nodes, stop=lambda node: isinstance(node, Mean))
 
 
 def refuse_kinks(body: Node, d: Differential) -> None:

@@ -23,12 +23,12 @@ from stepcheck.tex.sentences import statements
 
 def assumed(scope: Scope, one: Claim, assumptions: Sequence[str]) -> Claim:
     """The claim, in a model that makes these assumptions true. Each is TeX, read in this scope."""
-    if not all(each.signs for tex in assumptions for each in statements(parse(tex))):
+    written = [statement for tex in assumptions for statement in statements(parse(tex))]
+    if not all(statement.signs for statement in written):
         raise Unreadable("there is a part with no relation, such as = or <")
     stated = [
         claim(scope, statement.sides[k], sign, statement.sides[k + 1], statement.conditions)
-        for tex in assumptions
-        for statement in statements(parse(tex))
+        for statement in written
         for k, sign in enumerate(statement.signs)
     ]
     # An equation such as y = Xβ + u comes first, so that y follows what the others do to u.

@@ -8,7 +8,7 @@ from stepcheck.operators.algebra import EACH, Bound, Relation, multiply, negativ
 from stepcheck.operators.calculus import derivative
 from stepcheck.operators.functions import FUNCTIONS, larger, log
 from stepcheck.operators.matrices import Determinant, Diagonal, Rank, Trace
-from stepcheck.operators.moments import Mean, OverValues
+from stepcheck.operators.moments import OverValues, outside_means
 from stepcheck.operators.node import Node, substitute, walk
 from stepcheck.operators.symbols import SCALAR, Apply, Parameter, applied
 from stepcheck.reading import moments
@@ -222,7 +222,7 @@ def _partial_call(reader: Reading, name: Atom, bracket: Atom) -> Node | None:
 
 
 def _is_random(node: Node) -> bool:
-    return any(part.random for part in walk([node], lambda each: isinstance(each, Mean)))
+    return any(part.random for part in outside_means([node]))
 
 
 def _is_about_events(reader: Reading, bracket: Atom) -> bool:

@@ -16,6 +16,7 @@ from stepcheck.tex.layout import Atom, Row, atoms_in, spelling, split
 from stepcheck.tex.sentences import INDEX_LETTERS, RELATIONS
 
 LIMITS = r"write the limits as in \sum_{i=1}^n or \sum_{j \ne i}"
+WHICH_INDEX = r"which index does this run over? Write \sum_{i=1}^n"
 SIGNS: dict[str, type[OverIndex]] = {
     r"\sum": Sum,
     r"\prod": Product,
@@ -32,7 +33,7 @@ def summation(reader: Reading, sign: Atom, body: Row) -> Read:
     if not sign.scripted and body[signs:] and body[signs].text == sign.text:
         letters = {atom.text for atom in body[signs].sub} & {*INDEX_LETTERS}
         if len(letters) != signs + 2:
-            raise Unreadable(r"which index does this run over? Write \sum_{i=1}^n", sign.position)
+            raise Unreadable(WHICH_INDEX, sign.position)
         return summation(reader, body[signs], body[signs + 1 :])  # as in \sum\sum_{i < j}
     if spelling(sign.sub[:1]) == "all":
         sign = sign._replace(sub=sign.sub[1:])
@@ -160,7 +161,7 @@ def _unmarked(reader: Reading, kind: type[OverIndex], sign: Atom, body: Node) ->
     if not names:
         names = ["i" + reader.suffix]
     if len(names) > 1 or names == [ANY] or sign.sup:
-        raise Unreadable(r"which index does this run over? Write \sum_{i=1}^n", sign.position)
+        raise Unreadable(WHICH_INDEX, sign.position)
     reader.summed.add(names[0])
     return kind(body, names[0], ONE, _last(reader, body, names[0]))
 

@@ -22,8 +22,8 @@ from stepcheck.operators.calculus import Infinity, Integral, Limit, Numerical, S
 from stepcheck.operators.constraints import Solved
 from stepcheck.operators.functions import Binomial, Floor, Function, Power
 from stepcheck.operators.matrices import Rank
-from stepcheck.operators.moments import Mean, OverValues, Plim
-from stepcheck.operators.node import Node, degrees, once_for_each_node, walk, working
+from stepcheck.operators.moments import OverValues, Plim, outside_means
+from stepcheck.operators.node import Node, degrees, once_for_each_node, working
 from stepcheck.operators.sums import At, Largest, OverIndex
 from stepcheck.operators.symbols import Apply, DependentEvent, Dimension, Integer, Normal, Symbol
 from stepcheck.search.outline import Outline
@@ -158,7 +158,7 @@ def _in_probability(outline: Outline) -> Iterator[str]:
     races = [
         n
         for n in events
-        if all(any(p.random for p in walk([side], _is_mean)) for side in n.children)
+        if all(any(p.random for p in outside_means([side])) for side in n.children)
     ]
     is_strict = outline.claim.sign in ("<", ">")
     if outline.is_inequality and (
@@ -167,7 +167,7 @@ def _in_probability(outline: Outline) -> Iterator[str]:
         yield "it may fail only for a variable with more values than can be tested"
     if sum(isinstance(node, DependentEvent) for node in body) > MOST_EVENTS:
         yield f"it has more than {MOST_EVENTS} events, so some of their overlaps are never tried"
-    if _has(walk(outline.claim.conditions, _is_mean), Normal):
+    if _has(outside_means(outline.claim.conditions), Normal):
         yield "a condition on a normal variable cannot be tested"
     for rank in (node for node in body if isinstance(node, Rank)):
         if (
@@ -176,10 +176,6 @@ def _in_probability(outline: Outline) -> Iterator[str]:
             < inf
         ):
             yield "the rank of a long product may fall only at matrices too special to find"
-
-
-def _is_mean(node: Node) -> bool:
-    return isinstance(node, Mean)
 
 
 def _in_calculus(outline: Outline) -> Iterator[str]:

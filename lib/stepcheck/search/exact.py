@@ -3,13 +3,13 @@
 from typing import Any
 
 from stepcheck.cases.draws import Draw, Style
-from stepcheck.errors import CannotTell, Undefined, Unmet
+from stepcheck.errors import TOO_LARGE, CannotTell, Undefined, Unmet
 from stepcheck.operators.algebra import TOO_SMALL, Relation, Root
 from stepcheck.operators.functions import Function, Power
 from stepcheck.search.coverage import Coverage
 from stepcheck.search.exploring import Explorer
 from stepcheck.search.outline import Outline
-from stepcheck.search.testing import TOO_LARGE, Case, Tester
+from stepcheck.search.testing import Case, Tester
 from stepcheck.search.trials import Trial, trials
 
 ENOUGH_WORK = 50_000  # after this, an identity is tried only in the cases that it must pass

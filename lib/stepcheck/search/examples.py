@@ -7,12 +7,12 @@ from typing import Any
 
 from stepcheck.cases.draws import Draw, Style
 from stepcheck.cases.spaces import PlainWorld
-from stepcheck.errors import Undefined, Unmet
+from stepcheck.errors import TOO_LARGE, Undefined, Unmet
 from stepcheck.operators.symbols import Dependent, Normal
 from stepcheck.search.counterexample import TOO_LONG, Counterexample, describe
 from stepcheck.search.judging import Finding
 from stepcheck.search.stage import Setting
-from stepcheck.search.testing import TOO_LARGE, Case, Tester
+from stepcheck.search.testing import Case, Tester
 from stepcheck.worlds import Needs
 
 

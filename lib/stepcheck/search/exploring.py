@@ -5,14 +5,14 @@ from functools import cached_property, partial
 
 from stepcheck.arithmetic.values import Exact, Values
 from stepcheck.cases.draws import Draw, Style
-from stepcheck.errors import Undefined, Unmet
+from stepcheck.errors import TOO_LARGE, Undefined, Unmet
 from stepcheck.operators.algebra import Add, Relation, subtract
 from stepcheck.operators.node import Evaluator, Node
 from stepcheck.operators.sums import Sum
 from stepcheck.search.corners import RUNGS, Corners, Heights, Point
 from stepcheck.search.coverage import Coverage
 from stepcheck.search.stage import Setting
-from stepcheck.search.testing import TOO_LARGE, Case, Tester
+from stepcheck.search.testing import Case, Tester
 
 # The work that the searches may do. It is less for an identity, and for a claim about a subject's
 # data that has no numbers of its own, as worlds are slow to make.

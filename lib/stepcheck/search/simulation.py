@@ -18,7 +18,7 @@ from stepcheck.arithmetic.special import mp
 from stepcheck.arithmetic.values import Rounded, Values, floats, labels
 from stepcheck.cases.draws import Draw, Style
 from stepcheck.cases.spaces import PlainWorld, Space
-from stepcheck.errors import CannotTell, OutOfReach, Undefined, Unmet, Unreadable
+from stepcheck.errors import TOO_LARGE, CannotTell, OutOfReach, Undefined, Unmet, Unreadable
 from stepcheck.operators.algebra import SIZE, subtract, table
 from stepcheck.operators.constraints import Guarded, Solved
 from stepcheck.operators.moments import Distributed, Mean, Plim
@@ -29,7 +29,7 @@ from stepcheck.search.blind_spots import in_simulation
 from stepcheck.search.normal import MOST_POINTS, is_normal
 from stepcheck.search.outline import Outline
 from stepcheck.search.stage import Stage
-from stepcheck.search.testing import TOO_LARGE, Case
+from stepcheck.search.testing import Case
 from stepcheck.search.trials import trials
 from stepcheck.worlds import Needs
 

@@ -2,19 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import DecimalException
 from fractions import Fraction
 from typing import Any
 
 from stepcheck.arithmetic.values import Rounded, Values
 from stepcheck.cases.draws import Draw, Key, Style
-from stepcheck.errors import OutOfDomain, OutOfReach, Undefined, Unmet
+from stepcheck.errors import TOO_LARGE, OutOfDomain, OutOfReach, Undefined, Unmet
 from stepcheck.operators.algebra import Relation, satisfied
 from stepcheck.operators.node import Evaluator
 from stepcheck.search.outline import Outline
 from stepcheck.search.stage import Setting, Stage
-
-TOO_LARGE = (OutOfReach, OverflowError, DecimalException)
 
 
 @dataclass(frozen=True)
